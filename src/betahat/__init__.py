@@ -1,0 +1,1 @@
+"""Linear and logistic regression with R's numbers and the working shown."""

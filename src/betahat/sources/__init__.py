@@ -1,0 +1,1 @@
+"""Where rows come from: frames, files and clusters, each able to map a function over blocks and merge."""
