@@ -1,6 +1,6 @@
 """What the rest of the package asks of data, wherever it lives."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from betahat.errors import Notice
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 Summary = TypeVar("Summary")
+HEAD_ROWS = 4096
 
 
 class Source(Protocol):
@@ -19,8 +20,12 @@ class Source(Protocol):
     def stable(self) -> bool:
         """Whether the rows are a private copy, which nothing the user does can change."""
 
+    @property
+    def size(self) -> int | None:
+        """The number of rows, if it is known without a pass."""
+
     def head(self) -> Rows:
-        """The first few thousand rows; none only if the table is empty."""
+        """Up to `HEAD_ROWS` of the first rows; none only if the table is empty."""
 
     def reduce(
         self, task: Callable[[Rows], Summary], merge: Callable[[Summary, Summary], Summary], block_rows: int
@@ -43,8 +48,12 @@ class Table(Protocol):
     def notices(self) -> Sequence[Notice]:
         """What reading has found so far that the user should know."""
 
-    def source(self, columns: Sequence[str]) -> Source:
-        """The named columns."""
+    def source(self, columns: Sequence[str], as_text: Collection[str] = (), or_text: Collection[str] = ()) -> Source:
+        """The named columns.
+
+        Where a file leaves types open, those in `as_text` are text whatever they look like, and
+        those in `or_text` may be text if they are not cleanly numbers.
+        """
 
     def frames(self) -> Iterator["pl.DataFrame"]:
         """Every row and column in order, in as many pieces as memory calls for."""

@@ -1,0 +1,165 @@
+"""From a polars, pandas, Arrow, NumPy or plain Python column to ours.
+
+Dates become days, and times become seconds, since 1970, as in R. A blank label is missing.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from betahat.arrays import Integers
+from betahat.errors import DataError
+from betahat.sources.rows import Column, Factor, Order, number_label
+
+_PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
+_NATIVE = (pl.Float64, pl.Int64, pl.Float32, pl.Int32, pl.Int16, pl.Int8, pl.UInt64, pl.UInt32, pl.UInt16, pl.UInt8)
+_FEW_ROWS = 1000  # below this, Python's own dict encodes text sooner than polars starts to
+
+
+@dataclass(frozen=True, slots=True)
+class Deferred:
+    """Numbers that NumPy cannot view in place. They are converted a block at a time, never whole."""
+
+    series: pl.Series
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def __getitem__(self, rows: slice) -> NDArray[Any]:
+        return _numbers(self.series[rows])
+
+
+def to_column(values: Any, name: str) -> Column:
+    """Any one-dimensional `values` as numbers or a factor. The result may share their memory."""
+    column = to_sliceable(values, name)
+    return column[:] if isinstance(column, Deferred) else column
+
+
+def to_sliceable(values: Any, name: str) -> Column | Deferred:
+    """Like `to_column`, but puts off conversions that would copy a whole column of numbers."""
+    if isinstance(values, pl.Series):
+        return _from_polars(values, name)
+    if hasattr(values, "factorize"):
+        return _from_pandas(values, name)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "fiub" and not np.ma.isMaskedArray(values):
+        values = _flat(np.asarray(values), name)
+        return Factor.logical(values) if values.dtype.kind == "b" else values
+    return _from_polars(to_series(values, name), name)
+
+
+def to_series(values: Any, name: str) -> pl.Series:
+    """Any one-dimensional `values` as a polars series, with or without pyarrow."""
+    if isinstance(values, pl.Series):
+        return values.alias(name)
+    if hasattr(values, "factorize"):
+        return _pandas_series(values, name)
+    if isinstance(values, np.ndarray):
+        values = _flat(values, name)
+        if values.dtype.kind == "M":
+            return pl.Series(name, values.astype("datetime64[us]"))
+        if values.dtype.kind in "fiub" and not np.ma.isMaskedArray(values):
+            return pl.Series(name, values)
+        values = values.tolist()
+    if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
+        return pl.Series(name, values)
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        values = [values]
+    # In a list of text or booleans, NaN is how pandas and NumPy spell a gap.
+    items = [item.item() if isinstance(item, np.generic) else item for item in values]
+    return pl.Series(name, [None if isinstance(v, float) and v != v else v for v in items], strict=False)
+
+
+def _flat(values: NDArray[Any], name: str) -> NDArray[Any]:
+    if values.ndim > 1 and values.shape[1:] != (1,):
+        raise DataError("sources.not_flat", name=name, shape=str(values.shape))
+    return values.reshape(-1)
+
+
+def _from_polars(series: pl.Series, name: str) -> Column | Deferred:
+    dtype = series.dtype
+    if type(dtype) in _NATIVE and not series.has_nulls() and series.n_chunks() == 1:
+        return series.to_numpy()
+    if dtype.is_numeric() or isinstance(dtype, pl.Date | pl.Datetime | pl.Duration | pl.Null):
+        return Deferred(series)
+    if isinstance(dtype, pl.Boolean):
+        missing = series.is_null().to_numpy() if series.has_nulls() else None
+        return Factor.logical((series if missing is None else series.fill_null(False)).to_numpy(), missing)
+    if isinstance(dtype, pl.Enum):
+        return _factor(_codes(series), dtype.categories.to_list(), "declared")
+    if not isinstance(dtype, pl.String | pl.Categorical):
+        raise DataError("sources.unusable_type", name=name, type=str(dtype))
+    if len(series) < _FEW_ROWS:
+        seen: dict[str, int] = {}
+        codes = [seen.setdefault(label or "", len(seen)) for label in series.to_list()]
+        return _factor(np.array(codes, np.int16), list(seen), "text")
+    # Categories of its own: polars' default ones are shared by every column in the process.
+    categories = pl.Categories.random()
+    encoded = series.cast(pl.String).cast(pl.Categorical(categories))
+    return _factor(_codes(encoded), categories.to_series().to_list(), "text")
+
+
+def _numbers(series: pl.Series) -> NDArray[Any]:
+    dtype = series.dtype
+    if isinstance(dtype, pl.Float64 | pl.Float32):
+        return series.to_numpy()
+    numbers = (series.to_physical() if dtype.is_temporal() else series).cast(pl.Float64).to_numpy()
+    return numbers / _PER_SECOND[dtype.time_unit] if isinstance(dtype, pl.Datetime | pl.Duration) else numbers
+
+
+def _codes(series: pl.Series) -> Integers:
+    codes = series.to_physical()
+    return (codes.cast(pl.Int32).fill_null(-1) if codes.has_nulls() else codes).to_numpy()
+
+
+def _from_pandas(series: Any, name: str) -> Column | Deferred:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+        return to_sliceable(series.to_numpy(), name)
+    if dtype.name == "category":
+        values = getattr(series, "array", series)
+        return _factor(values.codes, map(_label, dtype.categories.tolist()), "declared")
+    if dtype.kind in "OU":
+        codes, uniques = series.factorize()
+        labels = uniques.tolist()
+        if all(isinstance(label, str) for label in labels):
+            return _factor(codes, labels, "text")
+    return _from_polars(_pandas_series(series, name), name)
+
+
+def _pandas_series(series: Any, name: str) -> pl.Series:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+        return pl.Series(name, series.to_numpy())
+    if dtype.kind in "fiub":
+        numbers = pl.Series(name, series.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)))
+        return numbers.set(pl.Series(np.asarray(series.isna())), None)
+    codes, uniques = series.factorize()
+    distinct = to_series([*uniques.tolist(), None], name)
+    if dtype.name == "category":
+        levels = list(dict.fromkeys(map(_label, dtype.categories.tolist())))
+        distinct = pl.Series(name, [*map(_label, uniques.tolist()), None], pl.Enum(levels))
+    return distinct.gather(codes)
+
+
+def _label(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return number_label(value) if isinstance(value, int | float) else str(value)
+
+
+def _factor(codes: Integers, labels: Iterable[str], order: Order) -> Factor:
+    """A factor in the narrowest codes, with blanks missing and one spelling of each accent."""
+    distinct: dict[str, int] = {}
+    recode = [
+        distinct.setdefault(unicodedata.normalize("NFC", label), len(distinct)) if label.strip() else -1
+        for label in labels
+    ]
+    narrow = np.min_scalar_type(-len(recode) - 1)
+    if len(distinct) < len(recode):
+        codes = np.array([*recode, -1], narrow)[codes]
+    return Factor(codes.astype(narrow), tuple(distinct), order)

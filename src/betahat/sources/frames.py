@@ -1,0 +1,83 @@
+"""Tables that are already in memory: polars and pandas frames, dicts of columns, arrays."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from betahat.errors import DataError, ModelError, Notice, quoted
+from betahat.sources.columns import Deferred, to_column, to_series, to_sliceable
+from betahat.sources.memory import MemorySource
+from betahat.sources.rows import Column, Factor
+
+# A table of up to this many cells is copied. A larger one is shared, and audited by later passes.
+_COPIED_CELLS = 1_000_000
+
+
+class FrameTable:
+    """A polars or pandas frame, or a mapping of names to columns. Columns are converted on first use."""
+
+    notices: Sequence[Notice] = ()
+
+    def __init__(self, data: Any, threads: int = 1) -> None:
+        self._threads = threads
+        self._converted: dict[str, Column | Deferred] = {}
+        keys = list(data) if isinstance(data, Mapping) else list(data.columns)
+        self.names = tuple(map(str, keys))
+        self._keys = dict(zip(self.names, keys, strict=True))
+        if len(self._keys) < len(keys):
+            repeated = [name for name, count in Counter(self.names).items() if count > 1]
+            raise DataError("sources.repeated_names", names=quoted(repeated))
+        self._data: Any
+        if isinstance(data, Mapping):
+            self._data, self._size = _even_columns(data)
+        else:
+            self._size = len(data)
+            # Shallow copies: they keep today's columns if the user assigns to the frame.
+            self._data = data.clone() if isinstance(data, pl.DataFrame) else data.copy(deep=self._small(keys))
+
+    def source(
+        self, columns: Sequence[str], as_text: Collection[str] = (), or_text: Collection[str] = ()
+    ) -> MemorySource:
+        small = self._small(columns)
+        for name in columns:
+            if name not in self._converted:
+                values = self._data[self._keys[name]]
+                self._converted[name] = private_copy(to_column(values, name)) if small else to_sliceable(values, name)
+        return MemorySource({name: self._converted[name] for name in columns}, self._size, self._threads, small)
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        # polars shares the memory of the NumPy arrays that it was given, which their owner can still change.
+        for name, column in self._converted.items():
+            if isinstance(column, np.ndarray) and column.flags.owndata:
+                now = to_column(self._data[self._keys[name]], name)
+                if isinstance(now, Factor) or not np.array_equal(column, now, equal_nan=True):
+                    raise ModelError("sources.changed", names=quoted([name]))
+        if isinstance(self._data, pl.DataFrame):
+            yield self._data
+        else:
+            yield pl.DataFrame([to_series(self._data[key], name) for name, key in self._keys.items()])
+
+    def _small(self, columns: Sequence[Any]) -> bool:
+        return self._size * len(columns) <= _COPIED_CELLS
+
+
+def private_copy(column: Column) -> Column:
+    """A column that shares no memory with the user's."""
+    return Factor(column.codes.copy(), column.labels, column.order) if isinstance(column, Factor) else column.copy()
+
+
+def _even_columns(data: Mapping[Any, Any]) -> tuple[dict[Any, Any], int]:
+    """The columns of a dict, with single values repeated to the length of the others."""
+    lengths = {key: len(values) for key, values in data.items() if _is_column(values)}
+    if len(set(lengths.values())) > 1:
+        raise DataError("sources.uneven", lengths=[f"{key}: {length}" for key, length in lengths.items()])
+    size = next(iter(lengths.values()), 1 if data else 0)
+    columns = {key: values if key in lengths else [values] * size for key, values in data.items()}
+    return {key: list(values) if isinstance(values, list) else values for key, values in columns.items()}, size
+
+
+def _is_column(values: Any) -> bool:
+    return hasattr(values, "__len__") and not isinstance(values, str) and getattr(values, "ndim", 1) > 0

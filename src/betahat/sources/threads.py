@@ -1,0 +1,77 @@
+"""Worker threads for passes, with BLAS held to one thread while they run."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from functools import cache, reduce
+from typing import Any, TypeVar
+
+from betahat.sources.source import Summary
+
+Item = TypeVar("Item")
+
+_MOST_THREADS = 8  # past this, the interpreter lock and memory bandwidth leave nothing to gain
+_lock = threading.Lock()
+_holders = 0
+_limit: Any = None
+
+
+def default_threads() -> int:
+    """How many threads a pass uses unless told."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401 - it brings a BLAS of its own, which must be loaded to be found
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """The limit is process-wide, so the first holder sets it and only the last one lifts it."""
+    global _holders, _limit
+    with _lock:
+        if _holders == 0:
+            _limit = _blas().limit(limits=1)
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if _holders == 0:
+                _limit.restore_original_limits()
+
+
+def map_reduce(
+    task: Callable[[Item], Summary], merge: Callable[[Summary, Summary], Summary], items: Sequence[Item], threads: int
+) -> Summary:
+    """`task` on every item, merged in order. Each thread takes one run of neighbouring items."""
+    if len(items) == 1:
+        return task(items[0])
+    threads = min(threads, len(items))
+    runs = [items[len(items) * i // threads : len(items) * (i + 1) // threads] for i in range(threads)]
+    abandoned = threading.Event()
+
+    def work(run: Sequence[Item]) -> Summary:
+        summary = task(run[0])
+        for item in run[1:]:
+            if abandoned.is_set():
+                break
+            summary = merge(summary, task(item))
+        return summary
+
+    with single_threaded_blas(), ThreadPoolExecutor(threads) as pool:
+        try:
+            # The context carries the language of errors and NumPy's error state.
+            others = [pool.submit(copy_context().run, work, run) for run in runs[1:]]
+            return reduce(merge, (future.result() for future in others), work(runs[0]))
+        finally:
+            abandoned.set()
