@@ -1,0 +1,108 @@
+"""An open data file, whatever its format."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+import polars as pl
+
+from betahat.errors import FileError, Notice, unknown_column
+from betahat.sources.files.delimited import Delimited
+from betahat.sources.files.dialect import Dialect
+from betahat.sources.files.options import ReadOptions
+from betahat.sources.files.reader import Reader
+from betahat.sources.files.stored import Stored
+from betahat.sources.files.typist import Typist
+
+
+class DataFile:
+    """A table in a file. Only the columns that are asked for are typed, and only they can raise."""
+
+    def __init__(self, stored: Stored, reader: Reader, options: ReadOptions) -> None:
+        self.path = stored.name
+        self.names: tuple[str, ...] = reader.header.names
+        self.notices: list[Notice] = reader.notices  # grows as columns are read
+        self._stored = stored
+        self._reader = reader
+        self._options = options
+        self._lenient = self._typist()
+
+    @cached_property
+    def dialect(self) -> Dialect | None:
+        """How to write text the way this file is written; None if it is not text."""
+        if not isinstance(self._reader, Delimited):
+            return None
+        text = self._reader.text
+        line_end = text.line_end[-2:]
+        return Dialect(self._reader.separator, self._lenient.marks.of_file, text.encoding, text.bom, line_end)
+
+    def read(self, columns: Sequence[str] | None = None, text: Collection[str] = ()) -> pl.DataFrame:
+        """The typed `columns`, or all. Those in `text` stay text whatever they look like."""
+        return pl.concat(self._typed(columns, text, whole=True), how="vertical_relaxed")
+
+    def batches(
+        self, columns: Sequence[str] | None = None, text: Collection[str] = ()
+    ) -> Iterator[pl.DataFrame]:
+        """`read` in one or more pieces of the same types, so the numbers of a text file are all Float64."""
+        for frame in self._typed(columns, text, whole=False):
+            yield frame.cast({pl.Int64: pl.Float64}) if isinstance(self._reader, Delimited) else frame
+
+    def raw(self) -> pl.DataFrame:
+        """The rows of `read` with every cell as it is stored, row names too."""
+        return pl.concat(self.raw_batches())
+
+    def raw_batches(self) -> Iterator[pl.DataFrame]:
+        """`raw` in one or more pieces."""
+        return self._watched(self._reader.blocks(self._reader.header.kept, {}))
+
+    def numbers(self, raw_column: pl.Series) -> pl.Series:
+        """A column of `raw` as Float64: null where it is missing, NaN where it is not a number."""
+        self._check_single(raw_column.name)
+        return self._lenient.numbers(raw_column)
+
+    def labels(self, raw_column: pl.Series) -> pl.Series:
+        """A column of `raw` as trimmed text, or as its value labels: null where it is missing."""
+        self._check_single(raw_column.name)
+        return self._lenient.labels(raw_column)
+
+    def estimated_bytes(self, columns: Sequence[str] | None = None) -> int:
+        """Roughly the memory that `read(columns)` would hold."""
+        return self._reader.estimated_bytes(self._checked(columns))
+
+    def _typist(self) -> Typist:
+        return Typist(self._reader, self._options, self.path)
+
+    def _typed(
+        self, columns: Sequence[str] | None, text: Collection[str], whole: bool
+    ) -> Iterator[pl.DataFrame]:
+        names = self._checked(columns)
+        typist, done = self._typist(), 0
+        blocks = self._reader.whole if whole else self._reader.blocks
+        # With no column asked for, any one gives the number of rows.
+        for block in self._watched(blocks(names or self._reader.header.kept[:1], typist.hints)):
+            typed = {
+                name: typist.labels(block[name])
+                if name in text and block[name].dtype != pl.Enum
+                else typist.typed(block[name], done)
+                for name in names
+            }
+            yield pl.DataFrame(typed, height=block.height)
+            done += block.height
+
+    def _watched(self, blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        self._stored.check_unchanged()
+        for block in blocks:
+            self._stored.check_unchanged()
+            yield block
+
+    def _checked(self, columns: Sequence[str] | None) -> list[str]:
+        names = list(dict.fromkeys(self.names if columns is None else columns))
+        known = set(self.names)
+        for name in names:
+            if name not in known:
+                raise unknown_column(name, self.names)
+            self._check_single(name)
+        return names
+
+    def _check_single(self, name: str) -> None:
+        if name in self._reader.header.repeated:
+            raise FileError("files.repeated_header", path=self.path, column=name)

@@ -1,0 +1,193 @@
+"""Delimited text. polars parses the regular pieces; the `csv` module takes those typed by hand."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from betahat.errors import FileError
+from betahat.sources.files.dialect import find_separator
+from betahat.sources.files.layout import (
+    EDGE_ROWS,
+    Header,
+    Row,
+    find_footer,
+    find_header,
+    tidy_rows,
+    title_notices,
+)
+from betahat.sources.files.numbers import is_number
+from betahat.sources.files.options import ReadOptions
+from betahat.sources.files.reader import Hint, Reader, blank_rows
+from betahat.sources.files.stored import Stored
+from betahat.sources.files.text import Text, count_byte
+
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n')  # the line that tells Excel the separator
+_END = "end of text"
+
+
+class Delimited(Reader):
+    """A text file, read piece by piece."""
+
+    def __init__(self, stored: Stored, options: ReadOptions) -> None:
+        self._stored = stored
+        self.text = Text(stored, options.encoding)
+        piece, complete = next(self.text.pieces())
+        start = piece.decode("utf-8")
+        if re.match(r"(?is)\s*(<(!doctype|html|\?xml|table)|%PDF|\[?\s*\{\s*\")|.{0,200}[\x01-\x08]", start):
+            raise FileError("files.not_text", path=stored.name)
+        declared = _DECLARED.match(start)
+        stream = io.StringIO(start, newline="")
+        stream.seek(declared.end() if declared else 0)
+        found = options.separator or (declared[1] if declared else find_separator(start[: 1 << 16]))
+        self.separator = found or (";" if "," in start else ",")
+        self.usual_mark = {",": ".", ";": ","}.get(found or "")
+        records = [(record, stream.tell()) for record in islice(self._records(stream), 2 * EDGE_ROWS)]
+        rows = tidy_rows([record for record, _ in records])
+        at = find_header(rows, stored.name)
+        self._skip = len(start[: records[at][1]].encode("utf-8"))
+        self._top = [row for row in rows[at + 1 :] if any(row)][:EDGE_ROWS]
+        self._row_bytes = records[-1][1] / len(records)
+        cells = _aligned(rows[at], self._top, quoted=start.startswith('"', records[at][1]))
+        self._needed = max(place for place, cell in enumerate(cells) if cell) + 1
+        empty = [
+            place for place in range(len(cells)) if not any(any(row[place : place + 1]) for row in rows[at:])
+        ]
+        header = Header.of(cells, empty, complete and not stream.read(1))
+        super().__init__(header, pl.DataFrame(), title_notices(rows[:at]), usual_mark=self.usual_mark)
+
+    def blocks(self, columns: Sequence[str], hints: Mapping[str, Hint]) -> Iterator[pl.DataFrame]:
+        done, skip = 0, self._skip
+        for piece, last in self.text.pieces():
+            piece, skip = piece[skip:], 0
+            if last:
+                piece = self._without_footer(piece)
+            frame = self._regular(piece, columns, hints)
+            if frame is None:
+                frame = self._irregular(piece, done)
+            done += frame.height
+            yield frame[list(columns)]
+
+    def estimated_bytes(self, columns: Sequence[str]) -> int:
+        places = [self.header.columns.index(name) for name in columns]
+        cells = [cell for row in self._top[:10] for place in places for cell in row[place : place + 1]]
+        sample = sum(8 if not cell or is_number(cell) else 16 + len(cell) for cell in cells)
+        return int(sample / max(len(self._top[:10]), 1) * self._stored.expanded_size() / self._row_bytes)
+
+    def _records(self, lines: io.StringIO) -> Iterator[list[str]]:
+        spaced = self.separator == " "
+        source = (line.strip() + "\n" for line in lines) if spaced else lines
+        try:
+            yield from csv.reader(source, delimiter=self.separator, skipinitialspace=True)
+        except csv.Error as error:
+            raise FileError("files.open_quote", path=self._stored.name) from error
+
+    def _without_footer(self, piece: bytes) -> bytes:
+        piece = piece.removesuffix(b"\x1a")
+        end = piece.find(b"\n", len(piece.rstrip(b" \t\r\n" + self.separator.encode())))
+        lines = piece[: end if end >= 0 else None].rsplit(b"\n", EDGE_ROWS)
+        # A line with an odd number of quotes is part of a cell, and so is all that comes before it.
+        broken = [
+            at
+            for at, line in enumerate(lines)
+            if (at == 0 and len(lines) > EDGE_ROWS) or line.count(b'"') % 2
+        ]
+        first = max(broken, default=-1) + 1
+        rows = [
+            next(self._records(io.StringIO(line.decode("utf-8"), newline="")), []) for line in lines[first:]
+        ]
+        kept, notices = find_footer(tidy_rows(rows), self._top)
+        self.notices.extend(notice for notice in notices if notice not in self.notices)
+        return b"\n".join([*lines[: first + kept], b""])
+
+    def _regular(
+        self, piece: bytes, columns: Sequence[str], hints: Mapping[str, Hint]
+    ) -> pl.DataFrame | None:
+        """The piece, if every row has all its cells and quotes are used as the standard says."""
+        quoted = b'"' in piece
+        if not piece or self.separator == " " or (quoted and f'{self.separator} "'.encode() in piece):
+            return None
+        every = self.header.columns
+        comma = any(hint.mark == "," for hint in hints.values())
+        # With a decimal comma polars still takes a point as one, and would read 12.000 as twelve.
+        mark = "." if not comma else None if b"." in piece or self.separator == "," else ","
+        usable = {name: hint for name, hint in hints.items() if hint.whole or hint.mark == mark}
+        for wanted, typed in ({*columns, every[-1]}, usable), (set(every), {}):
+            with suppress(pl.exceptions.PolarsError):
+                frame = self._parse(piece, wanted, typed, mark == ",")
+                # polars pads a short row, whose last cell is then null. It refuses a long one.
+                padded = frame[every[-1]].has_nulls()
+                if padded and self._separators(piece, quoted) != frame.height * (len(every) - 1):
+                    return None
+                blank = blank_rows(frame)
+                if not blank.any():
+                    return frame
+                if not typed and frame.width == len(every):
+                    return frame.filter(~blank)
+        return None
+
+    def _parse(self, piece: bytes, wanted: set[str], hints: Mapping[str, Hint], comma: bool) -> pl.DataFrame:
+        every = self.header.columns
+        types = {name: pl.Int64 if hint.whole else pl.Float64 for name, hint in hints.items()}
+        return pl.read_csv(
+            b"\n" + piece
+            if piece.startswith((b"x", b"("))
+            else piece,  # never to be taken for compressed data
+            skip_lines=piece.startswith((b"x", b"(")),
+            has_header=False,
+            separator=self.separator,
+            schema={name: types.get(name, pl.String) for name in every},
+            columns=[at for at, name in enumerate(every) if name in wanted],
+            null_values={name: hint.missing for name, hint in hints.items() if hint.missing} or None,
+            decimal_comma=comma,
+            truncate_ragged_lines=False,
+        )
+
+    def _separators(self, piece: bytes, quoted: bool) -> int:
+        if not quoted:
+            return count_byte(piece, self.separator)
+        data = np.frombuffer(piece, np.uint8)
+        inside = np.logical_xor.accumulate(data == ord('"'))
+        return int(np.count_nonzero((data == ord(self.separator)) & ~inside))
+
+    def _irregular(self, piece: bytes, done: int) -> pl.DataFrame:
+        width = len(self.header.columns)
+        *records, end = self._records(io.StringIO(f"{piece.decode('utf-8')}\n{_END}", newline=""))
+        if " ".join(end) != _END:
+            raise FileError("files.open_quote", path=self._stored.name)
+        rows = [record for record in records if "".join(record).strip()]
+        for number, row in enumerate(rows, done + 1):
+            if len(row) < self._needed or "".join(row[width:]).strip():
+                text = self.separator.join(row)[:80]
+                raise FileError(
+                    "files.ragged",
+                    path=self._stored.name,
+                    row=number,
+                    count=len(row),
+                    expected=self._needed,
+                    text=text,
+                )
+        cells = {
+            name: [row[at] or None if at < len(row) else None for row in rows]
+            for at, name in enumerate(self.header.columns)
+        }
+        return pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String))
+
+
+def _aligned(header: Row, rows: Sequence[Row], quoted: bool) -> Row:
+    """The header with a cell for each of the rows' own, where R's row names or a last separator add one."""
+    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else len(header)
+    if not any(header[width:]) and not any(any(row[len(header) :]) for row in rows):
+        return [*header, *[""] * width][:width]
+    labels = [row[0] for row in rows]
+    # An unquoted decimal comma also adds a cell to every row, but leaves no column of row names.
+    named = quoted or not any(map(is_number, labels)) or labels == [str(at + 1) for at in range(len(rows))]
+    if width == len(header) + 1 and named and len(set(labels)) == len(labels):
+        return ["", *header]
+    return header

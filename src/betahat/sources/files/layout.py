@@ -1,0 +1,163 @@
+"""Where the table is among a file's rows: its header, and the titles, notes and totals around it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
+
+from betahat.errors import FileError, Notice
+from betahat.language import Message
+from betahat.sources.files.numbers import is_number
+from betahat.sources.files.spellings import MissingValues, tidy
+
+Row: TypeAlias = Sequence[str]  # tidy cells
+
+EDGE_ROWS = 60  # how far from each end titles and notes are looked for
+_INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
+_TOTAL = re.compile(r"(?i)(grand |gran |sub)?(total(es|s)?|suma?|promedio|average|mean)( general| total)?:?")
+_NOTE = re.compile(r"(?i)(fuente|source|notas?|notes?)\s*[:.]|elaboraci[oó]n |\*+ ?\w|# |```|\(\d+ \w+\)$")
+_USUAL = MissingValues()
+
+
+@dataclass(frozen=True)
+class Header:
+    """The names of a table's columns."""
+
+    columns: tuple[str, ...]  # a distinct one for every position
+    names: tuple[str, ...]  # those that hold variables
+    kept: tuple[str, ...]  # those that hold anything, row names too
+    repeated: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, cells: Row, empty: Collection[int] = (), complete: bool = True) -> "Header":
+        """From the header's cells. Columns at `empty` hold nothing in the rows seen: all, if `complete`."""
+        first = next((at for at, cell in enumerate(cells) if cell or at not in empty), 0)
+        columns: list[str] = []
+        names, kept, taken, seen = [], [], set(cells), set()
+        for at, cell in enumerate(cells):
+            name = cell
+            if cell in seen or not (cell or at == first):
+                name = f"{cell}_{at + 1}" if cell else f"V{at + 1}"
+                while name in taken:
+                    name += "_"
+            unused = not cell and at in empty
+            row_names = _INDEX.fullmatch(cell) if cell else at == first
+            if not (unused or row_names or cell in seen):
+                names.append(name)
+            if not (unused and complete):
+                kept.append(name)
+            columns.append(name)
+            taken.add(name)
+            seen |= {cell} - {""}
+        repeated = frozenset(cell for cell, count in Counter(cells).items() if cell and count > 1)
+        return cls(tuple(columns), tuple(names), tuple(kept), repeated)
+
+
+def find_header(rows: Sequence[Row], path: str) -> int:
+    """The position of the header among a file's first rows."""
+    filled = [at for at, row in enumerate(rows) if any(row)]
+    if not filled:
+        raise FileError("files.empty", path=path)
+    wide = [at for at in filled if _filled(rows[at]) > 1]
+    if len(wide) * 3 <= len(filled):
+        wide = filled
+    body = [rows[at] for at in wide[len(wide) // 2 :][:10]]
+    width = sorted(map(_filled, body))[len(body) // 2]
+    numeric = _numeric_columns(body)
+    wide = [at for at in wide if _filled(rows[at]) * 2 > width]
+    if not numeric:
+        return next(at for at in wide if _filled(rows[at]) >= width - (not rows[at][0]) or at == wide[-1])
+
+    def is_data(at: int) -> bool:
+        return sum(column < len(rows[at]) and is_number(rows[at][column]) for column in numeric) * 2 > len(
+            numeric
+        )
+
+    data = next((at for at, after in pairwise(wide) if is_data(at) and is_data(after)), wide[-1])
+    above = [at for at in filled if at < data and _filled(rows[at]) >= min(width - 1, width // 2 + 1)]
+    if above:
+        # Of equals, the first after the last blank row: details of an export go above, and units below.
+        gaps = [at for at in range(data) if not any(rows[at])]
+        return max(above, key=lambda at: (_words(rows[at]), sum(gap < at for gap in gaps), -at))
+    if is_data(data) and not _counts_up(rows[data]):
+        raise FileError("files.no_header", path=path, text=_shown(rows[data]))
+    return data
+
+
+def title_notices(rows: Sequence[Row]) -> list[Notice]:
+    """What to say of the rows above the header."""
+    titles = [row for row in rows if any(row)]
+    if not titles:
+        return []
+    return [Notice("rows_skipped", Message("files.titles", count=len(titles), text=_shown(titles[0])))]
+
+
+def find_footer(rows: Sequence[Row], top: Sequence[Row]) -> tuple[int, list[Notice]]:
+    """How many of a table's last `rows` are data, and what to say of the rest. `top` has its first rows."""
+    end, notices = len(rows), []
+    for at in reversed(range(len(rows))):
+        if any(rows[at]):
+            total = _is_total(rows[at], [*top[:-1], *rows[:at]] if len(top) == EDGE_ROWS else rows[:at])
+            if not (total or _is_note(rows, at, top)):
+                break
+            key = "files.totals" if total else "files.footnote"
+            notices.append(Notice("rows_skipped", Message(key, text=_shown(rows[at])), serious=total))
+        end = at
+    return end, notices[::-1]
+
+
+def _is_total(row: Row, others: Sequence[Row]) -> bool:
+    at, label = next(
+        (at, cell) for at, cell in enumerate(row) if cell and not is_number(cell) or at == len(row) - 1
+    )
+    if not _TOTAL.fullmatch(label) or not all(is_number(cell) for cell in row if cell and cell != label):
+        return False
+    # "Total" is also a category, beside "Partial".
+    return not any(other is not row and label in other[at : at + 1] for other in others)
+
+
+def _is_note(rows: Sequence[Row], at: int, top: Sequence[Row]) -> bool:
+    row, width = rows[at], max(map(len, top), default=0)
+    if width < 2 or is_number(row[0]) or not row[0]:
+        return False
+    if _NOTE.match(row[0]) and (_filled(row) == 1 or not any(map(is_number, row)) or len(row) != width):
+        return True
+    if _filled(row) > 1 or _USUAL.in_numbers(row[0]):
+        return False
+    before = next((earlier for earlier in reversed(rows[:at]) if _filled(earlier) != 1), row)
+    return not any(before) or (" " in row[0] and (len(row) == 1 or 0 in _numeric_columns(top[:10])))
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _words(row: Row) -> int:
+    """How many distinct cells could be names."""
+    return sum(
+        not (_USUAL.in_text(cell) or is_number(cell.lstrip("<>")) or cell[-1] == ":") for cell in set(row)
+    )
+
+
+def _numeric_columns(rows: Sequence[Row]) -> list[int]:
+    numbers = Counter(at for row in rows for at, cell in enumerate(row) if is_number(cell))
+    return [at for at, count in numbers.items() if count * 2 >= len(rows)]
+
+
+def _counts_up(row: Row) -> bool:
+    """Whether the numbers in a row are names: years, or positions from 0."""
+    numbers = [cell for cell in row if is_number(cell)]
+    years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers) and numbers == sorted(set(numbers))
+    return years or (len(numbers) > 1 and numbers == [str(at) for at in range(len(numbers))])
+
+
+def _shown(row: Row) -> str:
+    text = " | ".join(filter(None, row))
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def tidy_rows(rows: Sequence[Sequence[str | None]]) -> list[Row]:
+    """Rows as the functions here take them."""
+    return [[tidy(cell) if cell else "" for cell in row] for row in rows]

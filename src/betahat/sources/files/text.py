@@ -1,0 +1,118 @@
+"""A text file as UTF-8 pieces that end between records, whatever its encoding and line ends."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import BinaryIO
+
+import numpy as np
+
+from betahat.errors import FileError
+from betahat.sources.files.dialect import find_encoding
+from betahat.sources.files.stored import Stored
+
+FIRST_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 23
+_SAMPLE_BYTES = 1 << 14
+_LINES_IN_A_CELL = 10_000
+
+
+class Text:
+    """The characters of a stored file."""
+
+    def __init__(self, stored: Stored, encoding: str | None) -> None:
+        self._stored = stored
+        with stored.open() as stream:
+            start = stream.read(_SAMPLE_BYTES)
+        self._encoding = encoding
+        if encoding is None and (b"\0" in start[:64] or start.startswith((b"\xff\xfe", b"\xfe\xff"))):
+            self._encoding = find_encoding(start[:1024], stored.name)
+        if self._encoding:
+            self._encoding = _with_byte_order(self._encoding, start)
+        self._wide = len("a".encode(self._encoding or "ascii")) > 1
+        opening = start.decode(self._encoding or "utf-8", errors="ignore")
+        self.bom = opening.startswith("\ufeff")
+        self.line_end = found[0] if (found := re.search("\r+\n|\n|\r", opening)) else "\n"
+
+    @cached_property
+    def encoding(self) -> str:
+        """The encoding, which shows only at the first character that is not ASCII."""
+        any(self._encoding for _ in self.pieces())
+        return self._encoding or "utf-8"
+
+    def pieces(self) -> Iterator[tuple[bytes, bool]]:
+        """Each piece, and whether it is the last. The first is short, and the last is not, if it can help it."""
+        pieces = self._pieces()
+        piece = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
+        for following in pieces:
+            if len(following) < FIRST_BYTES // 4:
+                piece += following
+            else:
+                yield piece, False
+                piece = following
+        yield piece, True
+
+    def _pieces(self) -> Iterator[bytes]:
+        size = FIRST_BYTES
+        with self._stored.open() as stream:
+            try:
+                if self._wide or self.line_end not in ("\n", "\r\n"):
+                    # Latin-1 carries the bytes through unchanged while the line ends are translated.
+                    carrier = self._encoding if self._wide else "latin-1"
+                    stream = io.BufferedReader(_Lines(stream, carrier, "utf-8" if self._wide else "latin-1"))
+                while piece := _whole_records(stream, size):
+                    yield piece if self._wide or piece.isascii() else self._as_utf8(piece)
+                    size = BLOCK_BYTES
+            except UnicodeError as error:
+                raise FileError(
+                    "files.wrong_encoding", path=self._stored.name, name=self._encoding
+                ) from error
+
+    def _as_utf8(self, piece: bytes) -> bytes:
+        if self._encoding is None:
+            first = int(np.argmax(np.frombuffer(piece, np.uint8) > 127))
+            end = piece.find(b"\n", first + _SAMPLE_BYTES)
+            sample = piece[piece.rfind(b"\n", 0, first) + 1 : end if end > 0 else None]
+            self._encoding = codecs.lookup(find_encoding(sample, self._stored.name)).name
+        text = piece.decode(self._encoding)
+        return piece if self._encoding == "utf-8" else text.encode("utf-8")
+
+
+class _Lines(io.RawIOBase):
+    """A stream in another encoding, with every line end turned into a line feed."""
+
+    def __init__(self, stream: BinaryIO, source: str | None, target: str) -> None:
+        self._text = io.TextIOWrapper(stream, encoding=source)
+        self._target = target
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._text.read(max(len(buffer) // 4, 1)).encode(self._target)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def count_byte(piece: bytes, character: str) -> int:
+    """How often an ASCII character occurs: several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(character)))
+
+
+def _whole_records(stream: BinaryIO, size: int) -> bytes:
+    parts = [stream.read(size), stream.readline()]
+    quotes = sum(count_byte(part, '"') for part in parts if b'"' in part)
+    # An odd count means a line break inside quotes, or else a lone inch sign that nothing will close.
+    while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:
+        parts.append(stream.readline())
+        quotes += parts[-1].count(b'"')
+    return b"".join(parts)
+
+
+def _with_byte_order(encoding: str, start: bytes) -> str:
+    name = codecs.lookup(encoding).name.removesuffix("-sig")
+    if name in ("utf-16", "utf-32"):
+        return name + ("-be" if start.startswith((b"\xfe\xff", b"\0")) else "-le")
+    return name
