@@ -1,5 +1,6 @@
 """What a document is made of: inline pieces, and the blocks that hold them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -80,6 +81,10 @@ class Callout:
 
     text: Text
     kind: Literal["note", "warning"] = "note"
+
+    def labelled(self, language: Language) -> Text:
+        """The text after the word for its kind."""
+        return [Strong(language(f"document.{self.kind}") + ":"), " ", self.text]
 
 
 @dataclass(frozen=True)
@@ -162,3 +167,15 @@ class Document:
     language: Language
     blocks: Sequence[Block]
     subtitle: Text = ""
+
+    def captioned(self) -> Iterator[tuple[Block, Text]]:
+        """Each block with its caption, if any. Tables and figures are numbered where there are several."""
+        total = sum(isinstance(b, Table | Figure) and bool(b.caption) for b in self.blocks)
+        seen: Counter[type] = Counter()
+        for block in self.blocks:
+            caption = block.caption if isinstance(block, Table | Figure) else ""
+            if caption and total > 1:
+                seen[type(block)] += 1
+                key = "document.table" if isinstance(block, Table) else "document.figure"
+                caption = [Strong(self.language(key, number=seen[type(block)]) + "."), " ", caption]
+            yield block, caption

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from betahat.document.characters import decimal_fill, width
 from betahat.document.maths.plain import linear
-from betahat.document.nodes import Group, Row, Styled, Table, Text, pieces
+from betahat.document.nodes import Group, KeyValues, Row, Styled, Table, Text, pieces
 
 _STARTS_AS_NUMBER = re.compile(r"[(\[]?[<>]? ?[-−+]?(\d|Inf\b|NA\b)")
 _PADDING = 2  # characters between printed columns
@@ -21,6 +21,11 @@ def plain(text: Text) -> str:
         piece if isinstance(piece, str) else piece.text if isinstance(piece, Styled) else linear(piece)
         for piece in pieces(text)
     )
+
+
+def key_share(block: KeyValues, total: float) -> float:
+    """The share of a page `total` characters wide that the labels of `block` take."""
+    return min((max((width(plain(key)) for key, _ in block.pairs), default=0) + _PADDING) / total, 0.5)
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,11 @@ class Grid:
     def has_headers(self) -> bool:
         """Whether there is a header row to show."""
         return any(column.header for column in self.columns)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the table may break across pages."""
+        return len(self.rows) > 15
 
     @property
     def spans(self) -> list[tuple[Group, range]]:

@@ -4,6 +4,8 @@ The rest of the subset: ^ _ ' { } \frac \sqrt \hat \bar \tilde \left \right \mat
 \mathrm \operatorname, and & and \\ between the lines of an equation.
 """
 
+import unicodedata
+
 from betahat.document.maths.tree import ALIGN, NEW_LINE, Role, Symbol
 
 _NAMED: dict[Role, str] = {
@@ -50,3 +52,13 @@ SYMBOLS = (
     | {"&": ALIGN, "\\\\": NEW_LINE}
 )
 SYMBOLS |= {synonym: SYMBOLS[text] for synonym, text in _SYNONYMS.items()}
+
+
+def bold_letter(text: str) -> str:
+    """Unicode's bold form of a Latin or Greek letter or a digit; anything else as it is."""
+    name = " ".join(w for w in unicodedata.name(text[0], "").split() if w not in ("LATIN", "GREEK", "LETTER"))
+    slant = "ITALIC " if "α" <= text <= "ω" else ""
+    try:
+        return unicodedata.lookup(f"MATHEMATICAL BOLD {slant}{name}") + text[1:]
+    except KeyError:
+        return text
