@@ -1,9 +1,11 @@
 """A document as LaTeX that compiles in one run of pdflatex or xelatex, with its figures in a folder."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from betahat.document.latex_text import escape, prose
+from betahat.document.maths.lines import extent, terms
 from betahat.document.maths.tex import Tex
 from betahat.document.maths.tree import Math, Matrix
 from betahat.document.nodes import (
@@ -31,12 +33,12 @@ from betahat.language import Language
 _COMMANDS = {Strong: "textbf", Emphasis: "emph", Code: "texttt"}
 _SECTIONS = ("section", "subsection", "subsubsection")
 _SPANISH = r"\IfFileExists{spanish.ldf}{\usepackage[spanish,es-minimal,es-noshorthands]{babel}}{}"
-_TEXT_WIDTH = 470  # points
+_TEXT_WIDTH = 468  # points
 _TABLE_TYPE = 10
-_CHARACTER = 0.53  # ems
-_ROOM = 80  # digits across the page
+_CHARACTER = 0.55  # ems
+_ROOM = 86  # digits across the page
 _ROOM_FOR_MATRICES = 105  # shrinking a matrix a little reads better than cutting it
-_LINES_ON_A_PAGE = 12
+_TOGETHER = 4  # lines; a longer equation may break across pages
 
 _tex = Tex(lambda text: rf"\text{{{escape(text)}}}")
 
@@ -50,7 +52,7 @@ def files(document: Document, path: Path) -> dict[Path, bytes]:
         r"\begin{document}",
         _styled(r"\raggedright\LARGE\bfseries\boldmath\color{accent}", document.title),
         _styled(r"\raggedright\large", document.subtitle),
-        r"{\color{accent}\hrule height 1pt}\medskip" if document.title else "",
+        r"\medskip{\color{accent}\hrule height 1pt}\medskip" if document.title else "",
         *(_block(block, caption, document.language, folder) for block, caption in document.captioned()),
         "\\end{document}\n",
     ]
@@ -106,10 +108,10 @@ def _block(block: Block, caption: Text, language: Language, folder: Folder) -> s
             panels = Grid.of(block).pages(_TEXT_WIDTH / _TABLE_TYPE / _CHARACTER)
             tables = [_table(*panel, "" if n else caption) for n, panel in enumerate(panels)]
             notes = (
-                r"\nopagebreak" + _styled(r"\vspace{-8pt}\centering\footnotesize", note)
+                r"\nopagebreak" + _styled(r"\vspace{-6pt}\centering\footnotesize", note)
                 for note in block.notes
             )
-            return "\n".join([*tables, *notes])
+            return "\n".join([*tables, *notes, r"\medskip"])
         case Figure():
             drawn = picture(block)
             size = rf"width={drawn.width:.2f}in,height=0.85\textheight,keepaspectratio"
@@ -120,44 +122,45 @@ def _block(block: Block, caption: Text, language: Language, folder: Folder) -> s
 
 
 def _equation(math: Math) -> str:
+    """What is shrunk to fit cannot break across pages, so a tall equation is set another way."""
     has_matrix = any(isinstance(item, Matrix) for item in math.items)
     lines = _tex.lines(math, _ROOM_FOR_MATRICES if has_matrix else _ROOM)
-    # What is shrunk to fit cannot break across pages, so a tall equation goes in several parts.
-    heights = [1 + line.count("\\\\") / max(line.count(r"\begin{array}"), 1) for line in lines]
-    step = max(int(_LINES_ON_A_PAGE / max(heights, default=1) * 2), 1)
-    parts = [" \\\\\n".join(lines[start : start + step]) for start in range(0, len(lines), step)]
+    if len(lines) > _TOGETHER and not has_matrix and max(map(extent, terms(math))) < _ROOM:
+        return _environment("align*", [" \\\\\n".join(lines)])
+    tall = sum(line.count("\n") + 1 for line in lines) > 10 * _TOGETHER
+    parts = lines if tall else [" \\\\\n".join(lines)]
     bodies = (_environment("aligned", [part]) if len(lines) > 1 else _tex(math) for part in parts)
     return "\n".join(f"\\[\\fit{{$\\displaystyle\n{body}\n$}}\\]" for body in bodies)
 
 
 def _table(grid: Grid, widths: list[float], scale: float, caption: Text) -> str:
     """Columns have set widths, since longtable would need a second run to line up its head."""
-    sizes = [(characters - 2) * _CHARACTER for characters in widths]
-    spec = "".join(f"{c.align.upper()}{{{size:.2f}em}}" for c, size in zip(grid.columns, sizes, strict=True))
+    size = _TABLE_TYPE * scale
+
+    def column(align: str, span: Iterable[int]) -> str:
+        return f"{align.upper()}{{{(sum(widths[n] for n in span) - 2) * _CHARACTER * size:.1f}pt}}"
+
+    def spanning(align: str, span: range, text: Text) -> str:
+        return rf"\multicolumn{{{len(span)}}}{{{column(align, span)}}}{{\bfseries {_inline(text)}}}"
+
     head = [r"\toprule"]
     if grid.groups:
-        spans = [(group, span, sum(widths[n] for n in span) - 2) for group, span in grid.spans]
-        names = (
-            rf"\multicolumn{{{g.span}}}{{C{{{w * _CHARACTER:.2f}em}}}}{{\bfseries {_inline(g.text)}}}"
-            for g, _, w in spans
-        )
-        head.append(" & ".join(names) + r" \\")
-        head += [rf"\cmidrule(lr){{{span.start + 1}-{span.stop}}}" for group, span, _ in spans if group.text]
+        head.append(" & ".join(spanning("c", span, group.text) for group, span in grid.spans) + r" \\")
+        head += [
+            rf"\cmidrule(lr){{{span.start + 1}-{span.stop}}}" for group, span in grid.spans if group.text
+        ]
     if grid.has_headers:
         head.append(" & ".join(rf"\textbf{{{_inline(header)}}}" for header in grid.headers) + r" \\ \midrule")
-    title = rf"\multicolumn{{{len(widths)}}}{{c}}{{\makebox[0pt]{{\parbox[b]{{\textwidth}}{{\centering\small {_inline(caption)}}}}}}} \\[3pt]"
-    lines = [*[title] * bool(caption), *head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule\endfoot"]
+    title = [rf"\multicolumn{{{len(widths)}}}{{c}}{{\tabletitle{{{_inline(caption)}}}}} \\[3pt]"]
+    lines = [*title * bool(caption), *head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule\endfoot"]
     for n, row in enumerate(grid.rows):
-        cells = (
-            _cell(cell, column, n, row.bold) for cell, column in zip(row.cells, grid.columns, strict=True)
-        )
-        stays = n < len(grid.rows) - 1 and (row.bold or n < 2 or not grid.is_long)
-        lines.append(" & ".join(cells) + r" \\" + "*" * stays)
-    size = _TABLE_TYPE * scale
-    setup = (
-        rf"\fontsize{{{size:.1f}}}{{{1.3 * size:.1f}}}\selectfont\setlength{{\tabcolsep}}{{{_CHARACTER}em}}"
-    )
-    return f"{{{setup}\n{_environment('longtable', lines, f'{{{spec}}}')}}}"
+        cells = (_cell(cell, c, n, row.bold) for cell, c in zip(row.cells, grid.columns, strict=True))
+        line = spanning("l", range(len(widths)), row.cells[0]) if grid.is_section(n) else " & ".join(cells)
+        lines.append(line + r" \\" + "*" * grid.keeps_with_next(n))
+    spec = "".join(column(c.align, [n]) for n, c in enumerate(grid.columns))
+    font = rf"\fontsize{{{size:.1f}}}{{{1.3 * size:.1f}}}\selectfont"
+    gap = rf"\setlength{{\tabcolsep}}{{{_CHARACTER * size:.2f}pt}}"
+    return f"{{{font}{gap}\n{_environment('longtable', lines, f'{{{spec}}}')}}}"
 
 
 def _cell(text: Text, column: Column, row: int, bold: bool) -> str:

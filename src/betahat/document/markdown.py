@@ -88,7 +88,7 @@ def _block(block: Block, caption: Text, language: Language, folder: Folder) -> s
         case KeyValues(pairs):
             return "\n".join(f"- {_paragraph([key, ': ', value])}" for key, value in pairs)
         case Verbatim():
-            fence = "``" + _backticks(block.text)
+            fence = _backticks(block.text).ljust(3, "`")
             return "\n".join([fence + block.syntax, *block.lines, fence])
         case Equation(math):
             return _display(math)

@@ -1,12 +1,15 @@
 """Figures as PNG pictures, whose size does not grow with the number of points drawn."""
 
 import io
+import os
 import re
 import sys
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from betahat.document.nodes import Figure
+from betahat.errors import fold
 
 _DPI = 200
 
@@ -42,9 +45,10 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self._beside = path.parent
-        # Distinct documents must get distinct folders, so other characters are encoded, not dropped.
-        stem = re.sub(r"[^\w-]", lambda c: f"-{ord(c[0]):x}-", path.stem, flags=re.ASCII)
-        self._name = f"{stem}_{path.suffix[1:]}"
+        stem = re.sub(r"[^\w-]", "-", fold(path.stem), flags=re.ASCII)
+        # The checksum keeps apart the folders of "año.md" and "ano.md".
+        mark = "" if stem == path.stem else f"-{zlib.crc32(os.fsencode(path.stem)):08x}"
+        self._name = f"{stem}{mark}_{path.suffix[1:]}"
         self.files: dict[Path, bytes] = {}
 
     def add(self, drawn: Picture) -> str:

@@ -18,16 +18,20 @@ _FIELD = re.compile(r"\0(\w+)\0")
 _STYLES = {"code": Code, "strong": Strong, "emphasis": Emphasis}
 
 
-def sentence(language: Language, key: str, /, **values: Any) -> tuple[Piece, ...]:
+class Sentence(tuple[Piece, ...]):
+    """Inline pieces. As a value in another sentence they are spliced in, where a tuple would be listed."""
+
+
+def sentence(language: Language, key: str, /, **values: Any) -> Sentence:
     r"""The catalogue's entry `key` as inline pieces. The values are never read as markup.
 
     The entry may hold $maths$, **strong**, *emphasis* and `code`, each with {placeholders} inside; write
     \$ or \* for the sign itself. As in any entry, LaTeX's own braces are doubled: '$e^{{{eta}}}$'.
-    A value may be anything that `language` can word, or a piece such as `Math`.
+    A value may be anything that `language` can word, a piece such as `Math`, or another sentence.
     """
     parts = Formatter().parse(language.template(key, values.get("count")))
     marked = "".join(literal + (f"\0{name}\0" if name else "") for literal, name, _, _ in parts)
-    return tuple(
+    return Sentence(
         piece
         for found in _MARKUP.finditer(marked)
         for piece in _filled(str(found.lastgroup), found[str(found.lastgroup)], language, values)
@@ -50,6 +54,8 @@ def _filled(kind: str, text: str, language: Language, values: dict[str, Any]) ->
 
 
 def _as_pieces(value: Any, language: Language) -> list[Piece]:
+    if isinstance(value, Sentence):
+        return list(value)
     if isinstance(value, Styled | Math):
         return [value]
     return [value.text if isinstance(value, Number) else language.word(value)]

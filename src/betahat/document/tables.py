@@ -11,6 +11,7 @@ from betahat.document.maths.plain import linear
 from betahat.document.nodes import Group, KeyValues, Row, Styled, Table, Text, pieces
 
 _STARTS_AS_NUMBER = re.compile(r"[(\[]?[<>]? ?[-−+]?(\d|Inf\b|NA\b)")
+_SHORT_HEADER = 11  # such as "IC del 95 %", which reads badly wrapped
 _PADDING = 2  # characters between printed columns
 _SMALLEST_TYPE = 0.72  # of the usual size; a table that would need less is cut into panels
 
@@ -48,7 +49,8 @@ class Column:
     def narrowest(self) -> int:
         """The width that the column needs if its words wrap."""
         cells = min(self.widest, 24) if self.align == "l" else self.widest
-        return max(cells, 1, *(min(width(word) + 1, 16) for word in self.header.split()))
+        words = [self.header] if width(self.header) <= _SHORT_HEADER else self.header.split()
+        return max(cells, *(min(width(word) + 1, 16) for word in words))
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,12 @@ class Grid:
     @classmethod
     def of(cls, table: Table) -> "Grid":
         """Lay out `table`."""
-        count = len(table.headers)
         given = [row if isinstance(row, Row) else Row(row) for row in table.rows]
+        headers = table.headers or [""] * max((len(row.cells) for row in given), default=1)
+        count = len(headers)
         rows = [replace(row, cells=[*row.cells, *[""] * (count - len(row.cells))]) for row in given]
         columns = []
-        texts = zip(table.headers, *(row.cells for row in rows), strict=True)
+        texts = zip(headers, *(row.cells for row in rows), strict=True)
         for n, (header, *cells) in enumerate([plain(text) for text in column] for column in texts):
             align = table.align[n] if table.align else _natural(cells) if n else "l"
             fill = decimal_fill(cells) if align == "." else [""] * len(cells)
@@ -75,7 +78,7 @@ class Grid:
             columns.append(Column(header, cells, align.replace(".", "r"), fill, indents))
         spare = count - sum(group.span for group in table.groups)
         groups = [*table.groups, Group("", spare)] if 0 < spare < count else [*table.groups]
-        return cls(table.headers, rows, columns, groups)
+        return cls(headers, rows, columns, groups)
 
     @property
     def has_headers(self) -> bool:
@@ -92,6 +95,14 @@ class Grid:
         """Each group, and the columns under it."""
         ends = accumulate(group.span for group in self.groups)
         return [(group, range(end - group.span, end)) for group, end in zip(self.groups, ends, strict=True)]
+
+    def is_section(self, row: int) -> bool:
+        """Whether `row` is a bold title for those below it, which may run across the table."""
+        return self.rows[row].bold and not any(column.cells[row] for column in self.columns[1:])
+
+    def keeps_with_next(self, row: int) -> bool:
+        """Whether a page may not end after `row`."""
+        return row < len(self.rows) - 1 and (self.rows[row].bold or not self.is_long)
 
     def only(self, shown: Sequence[int]) -> "Grid":
         """The same table with only the columns `shown`."""

@@ -32,13 +32,14 @@ from betahat.language import Language
 
 _TAGS = {Strong: "strong", Emphasis: "em", Code: "code"}
 _HEADINGS_FOR_CONTENTS = 5
-_PAPER = 86  # digits across a printed page
+_PAPER = 84  # digits across a printed page
 _PAGE = """<!DOCTYPE html>
 <html lang="{lang}">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <link rel="icon" href="data:,">
 <title>{title}</title>
 <style>
@@ -132,19 +133,21 @@ def _block(block: Block, caption: Text, language: Language, anchor: str = "") ->
         case Callout(_, kind):
             return _tagged("p", block.labelled(language), f' class="callout {kind}"')
         case KeyValues(pairs):
-            return f"<dl>{''.join(f'<dt>{_inline(key)}</dt><dd>{_inline(value)}</dd>' for key, value in pairs)}</dl>"
+            entries = "".join(f"<dt>{_inline(key)}</dt><dd>{_inline(value)}</dd>" for key, value in pairs)
+            return f"<dl>{entries}</dl>"
         case Verbatim():
             return "<pre><code>" + escape("\n".join(block.lines)) + "</code></pre>"
         case Equation(math):
             aligned, sides = mathml.display(math)
-            widest = max(map(extent, terms(math)), default=0) + 10
+            widest = max(map(extent, terms(math)), default=0) + 14
             return f'<div class="equation{" aligned" * aligned}"{_fit(widest)}>{sides}</div>'
         case Table():
             grid = Grid.of(block)
             least = sum(column.narrowest + 2.4 for column in grid.columns)
             table = f'<div class="scroll" tabindex="0"{_fit(least)}>{_table(grid)}</div>'
             notes = "".join(_tagged("p", note, ' class="footnote"') for note in block.notes)
-            return f'<figure class="table{" long" * grid.is_long}">{_tagged("figcaption", caption)}{table}{notes}</figure>'
+            classes = "table long" if grid.is_long else "table"
+            return f'<figure class="{classes}">{_tagged("figcaption", caption)}{table}{notes}</figure>'
         case Figure():
             drawn = picture(block)
             size = f'width="{drawn.width * 96:.0f}" height="{drawn.height * 96:.0f}"'
@@ -154,7 +157,7 @@ def _block(block: Block, caption: Text, language: Language, anchor: str = "") ->
 
 
 def _fit(characters: float) -> str:
-    """What scrolls on a screen must shrink on paper."""
+    """What is too wide shrinks a little on a screen, where it can scroll, and fully on paper."""
     return f' style="--fit:{_PAPER / characters:.2f}"' if characters > _PAPER else ""
 
 
@@ -166,17 +169,22 @@ def _table(grid: Grid) -> str:
         for group in grid.groups
     )
     headers = "".join(
-        f'<th scope="col" class="{column.align}">{_inline(header)}</th>'
+        f'<th scope="col" class="{column.align}{" short" * (len(column.header) < column.narrowest)}">'
+        f"{_inline(header)}</th>"
         for header, column in zip(grid.headers, grid.columns, strict=True)
     )
     head = "".join(f"<tr>{row}</tr>" for row in (groups, headers * grid.has_headers) if row)
-    body = "\n".join(
-        ('<tr class="bold">' if row.bold else "<tr>")
-        + "".join(_cell(cell, column, n) for cell, column in zip(row.cells, grid.columns, strict=True))
-        + "</tr>"
-        for n, row in enumerate(grid.rows)
-    )
+    body = "\n".join(_row(grid, n) for n in range(len(grid.rows)))
     return f"<table>{head and f'<thead>{head}</thead>'}<tbody>{body}</tbody></table>"
+
+
+def _row(grid: Grid, n: int) -> str:
+    row = grid.rows[n]
+    if grid.is_section(n):
+        cells = f'<td class="l" colspan="{len(grid.columns)}">{_inline(row.cells[0])}</td>'
+    else:
+        cells = "".join(_cell(cell, column, n) for cell, column in zip(row.cells, grid.columns, strict=True))
+    return f'<tr class="bold">{cells}</tr>' if row.bold else f"<tr>{cells}</tr>"
 
 
 def _cell(text: Text, column: Column, row: int) -> str:

@@ -34,7 +34,7 @@ from betahat.document.tables import Grid, key_share, plain
 from betahat.document.word_styles import NAMESPACES, TABLE_TYPE, TEXT_WIDTH, blank, rule
 from betahat.language import Language
 
-_ROOM = 72  # digits of maths across the page
+_ROOM = 76  # digits of maths across the page
 _CHARACTER = 0.58  # ems
 _TALLEST = 620  # points
 _JUSTIFY = {"l": "left", "c": "center", "r": "right"}
@@ -147,13 +147,16 @@ def _table(grid: Grid, widths: list[float], scale: float) -> str:
     size = f'<w:sz w:val="{int(2 * TABLE_TYPE * scale)}"/>' if scale < 1 else ""
     rows = _head(grid, twips, "<w:b/>" + size)
     for n, row in enumerate(grid.rows):
-        keep = _KEEP * (n < len(grid.rows) - 1 and (row.bold or not grid.is_long))
+        keep = _KEEP * grid.keeps_with_next(n)
         cells = []
         for text, column, room in zip(row.cells, grid.columns, twips, strict=True):
             # The fill is an indent, so that the cell holds only its number.
             fill = round(20 * TABLE_TYPE * scale * sum(0.22 if c in ".," else 0.55 for c in column.fill[n]))
             indent = f'<w:ind w:left="{200 * column.indents[n]}" w:right="{fill}"/>'
             cells.append(_cell(_runs(text, "<w:b/>" * row.bold + size), room, column.align, keep + indent))
+        if grid.is_section(n):
+            across = f'<w:gridSpan w:val="{len(twips)}"/>'
+            cells = [_cell(_runs(row.cells[0], "<w:b/>" + size), sum(twips), "l", keep, across)]
         rows.append(_row(cells))
     properties = (
         f'<w:tblStyle w:val="Results"/><w:tblW w:w="{sum(twips)}" w:type="dxa"/><w:jc w:val="center"/>'

@@ -61,7 +61,7 @@ _PARAGRAPHS = {
     "Heading3": _heading(3, 10, 11),
     "Caption": ("caption", _space(10, 5) + _CENTRED, _size(10)),
     "Picture": ("Picture", f"<w:keepNext/>{_space(10, 0)}{_CENTRED}", ""),
-    "Equation": ("Equation", _space(4, 6), ""),
+    "Equation": ("Equation", _space(5, 7), ""),
     "TableText": ("Table Text", _space(1, 1), _size(TABLE_TYPE)),
     "TableNote": ("Table Note", _space(3, 3) + _CENTRED, _size(8.5)),
     "SourceCode": ("Source Code", _shade("F3F4F6") + _space(6, 8), _MONOSPACE + _size(8.5)),

@@ -22,16 +22,20 @@ from betahat.document.maths.tree import (
     typeset,
 )
 
-_ACCENTS = {"hat": "ˆ", "bar": "¯", "tilde": "˜"}
+_ACCENTS = {"hat": "ˆ\u0302", "bar": "¯\u0305", "tilde": "˜\u0303"}  # over a letter, and over more
 _SPACES = {"\u2009": 0.17, "\u2005": 0.28, "\u2004": 0.33, "\u2003": 1, "\u2003\u2003": 2}
 _THIN = '<mspace width="0.17em"></mspace>'
+_CORNER = '<mtd class="corner"></mtd>'
 _SHORT = 14  # a longer left side would leave a phone no room for the right
 
 
 def inline(math: Math) -> str:
     """`math` within a line of text. Browsers never break a <math>, so a long one comes in pieces."""
     parts = terms(math) if extent(math) > 2 * _SHORT else [math]
-    return "<wbr>".join(f"<math>{_run(part.items)}</math>" for part in parts)
+    return "<wbr>".join(
+        f'<span class="wide">{_math(part)}</span>' if extent(part) > 2 * _SHORT else _math(part)
+        for part in parts
+    )
 
 
 def display(math: Math) -> tuple[bool, str]:
@@ -47,14 +51,24 @@ def display(math: Math) -> tuple[bool, str]:
     return aligned, "".join(cells)
 
 
+def _math(math: Math) -> str:
+    return f"<math>{_run(math.items)}</math>"
+
+
 def _run(items: Sequence[Node]) -> str:
     parts = []
     for n, item in enumerate(items):
         before = role(items[n - 1]) if n else "open"
         named = role(item) == "function" and before in ("letter", "close")
         applied = before == "function" and role(item) != "open" and not isinstance(item, Fenced)
-        parts.append(_THIN * (named or applied) + _element(item))
+        element = _tight(item) if n and (before, role(item)) == ("open", "relation") else _element(item)
+        parts.append(_THIN * (named or applied) + element)
     return "".join(parts)
+
+
+def _tight(node: Node | None) -> str:
+    """`node` with no space around its operators, as TeX sets scripts."""
+    return "" if node is None else _element(node).replace('<mo form="infix">', '<mo lspace="0" rspace="0">')
 
 
 def _element(node: Node) -> str:
@@ -71,13 +85,14 @@ def _element(node: Node) -> str:
         case Script(base, below, above):
             tags = ("munder", "mover", "munderover") if role(base) == "large" else ("msub", "msup", "msubsup")
             tag = tags[0 if above is None else 1 if below is None else 2]
-            return f"<{tag}>{''.join(_element(n) for n in (base, below, above) if n is not None)}</{tag}>"
+            return f"<{tag}>{_element(base)}{_tight(below)}{_tight(above)}</{tag}>"
         case Ratio(top, bottom):
             return f"<mfrac>{_element(top)}{_element(bottom)}</mfrac>"
         case Marked("sqrt", body):
             return f"<msqrt>{_element(body)}</msqrt>"
         case Marked(mark, body):
-            return f'<mover accent="true">{_element(body)}<mo stretchy="false">{_ACCENTS[mark]}</mo></mover>'
+            accent = _ACCENTS[mark][not isinstance(body, Symbol)]
+            return f'<mover accent="true">{_element(body)}<mo>{accent}</mo></mover>'
         case Fenced(left, body, right):
             grows = (
                 "true"
@@ -99,6 +114,8 @@ def _symbol(symbol: Symbol) -> str:
             return f'<mspace width="{_SPACES[symbol.text]}em"></mspace>'
         case "mark":
             return ""
+        case "letter" if text == "′":
+            return '<mi class="prime">′</mi>'
         case "letter" | "function":
             return (
                 f'<mi mathvariant="normal">{text}</mi>'
@@ -109,7 +126,7 @@ def _symbol(symbol: Symbol) -> str:
             return f'<mo stretchy="false">{text}</mo>'
         case "sign":
             return f'<mo form="prefix" lspace="0" rspace="0">{text}</mo>'
-    return f'<mo form="infix">{text}</mo>' if symbol.role == "binary" else f"<mo>{text}</mo>"
+    return f'<mo form="infix">{text}</mo>' if symbol.role in ("binary", "relation") else f"<mo>{text}</mo>"
 
 
 def _matrix(node: Matrix) -> str:
@@ -118,7 +135,7 @@ def _matrix(node: Matrix) -> str:
     rows = []
     if node.column_labels:
         labels = "".join(f'<mtd class="label">{_element(label)}</mtd>' for label in node.column_labels)
-        rows.append(f"<mtr>{'<mtd></mtd>' * (1 + bool(node.row_labels))}{labels}<mtd></mtd></mtr>")
+        rows.append(f"<mtr>{_CORNER * (1 + bool(node.row_labels))}{labels}{_CORNER}</mtr>")
     for n, row in enumerate(node.rows):
         label = f'<mtd class="label side">{_element(node.row_labels[n])}</mtd>' if node.row_labels else ""
         cells = "".join(_cell(cell, fill[n]) for cell, fill in zip(row, fills, strict=True))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from betahat.document.maths.tree import (
+    MINUS,
     Fenced,
     Marked,
     Math,
@@ -81,13 +82,14 @@ def _element(node: Node) -> str:
             return _symbol(node)
         case Number(text):
             printed = typeset(node)
+            if "," in text and printed.items == (MINUS, Number(text[1:])):
+                return _run("−" + text[1:], "<m:nor/>")
             if printed.items != (node,):
                 return _element(printed)
             # As an operator, a decimal comma would get a space after it.
             return _run(text, "<m:nor/>" if "," in text or " " in text else "")
         case Words(text):
-            # LibreOffice puts text between straight quotes without escaping those inside it.
-            return _run(text.replace('"', "\uff02"), "<m:nor/>")
+            return _run(text, "<m:nor/>")
         case Math(items):
             return _sequence(items) or _element(_NOTHING)
         case Script(base, below, above):
@@ -142,7 +144,7 @@ def _large(node: Node, body: Math) -> str:
 def _matrix(node: Matrix) -> str:
     """Word has no bordered matrix, so the labels of columns go inside the brackets."""
     headers = [node.column_labels] if node.column_labels else []
-    labels = [(label,) for label in (*[_NOTHING] * len(headers), *node.row_labels)]
+    labels = [(label,) for label in (*[Words("\u00a0")] * len(headers), *node.row_labels)]
     beside = _grid(labels, "left") if node.row_labels else ""
     return beside + _fenced(node.left, _grid([*headers, *node.rows], "right"), node.right)
 

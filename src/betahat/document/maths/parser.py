@@ -32,6 +32,8 @@ _MARKS: dict[str, Literal["hat", "bar", "tilde", "sqrt"]] = {
     r"\tilde": "tilde",
     r"\sqrt": "sqrt",
 }
+_PLACEHOLDER = re.compile(r"(#[A-Za-z](?:_?[A-Za-z0-9])*) ?")
+_IGNORED = (r"\displaystyle", r"\limits", r"\!", r"\big", r"\Big", r"\bigl", r"\bigr")
 _BEFORE_A_SIGN = ("binary", "sign", "relation", "open", "comma", "mark")
 
 
@@ -40,7 +42,7 @@ class Parser:
 
     def __init__(self, source: str, lookup: Callable[[str], Node], decimal: str) -> None:
         self._source = source
-        self._tokens = _TOKEN.findall(source)[::-1]
+        self._tokens = [token for token in _TOKEN.findall(source) if token not in _IGNORED][::-1]
         self._lookup = lookup
         self._decimal = decimal
 
@@ -100,10 +102,15 @@ class Parser:
             return SYMBOLS[token]
         if token.endswith("}") and "{" in token:
             command, _, text = token[:-1].partition("{")
-            return Symbol(text, "function") if command == r"\operatorname" else Words(text)
+            return Symbol(text, "function") if command == r"\operatorname" else self._words(text)
         if token[0] in "\\}^_$~":
             raise ValueError(f"unexpected {token} in the formula {self._source}")
         return Symbol(token)
+
+    def _words(self, text: str) -> Node:
+        parts = filter(None, _PLACEHOLDER.split(text))
+        nodes = [self._lookup(part[1:]) if _PLACEHOLDER.fullmatch(part) else Words(part) for part in parts]
+        return nodes[0] if len(nodes) == 1 else Math(tuple(nodes))
 
     def _bracket(self) -> str:
         token = self._take()

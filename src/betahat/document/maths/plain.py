@@ -76,7 +76,7 @@ def display(math: Math, columns: int) -> list[str]:
 
 
 def _gaps(items: Sequence[Node]) -> list[str]:
-    """The space before each item. An operator straight after a bracket, as in Pr(>|z|), has none around it."""
+    """The space before each item. A relation straight after a bracket, as in Pr(>|z|), has none."""
     tight = {
         n + 1 for n in range(1, len(items)) if (role(items[n - 1]), role(items[n])) == ("open", "relation")
     }
@@ -141,9 +141,8 @@ def _drawn(node: Node) -> _Box:
             spaced = zip(_gaps(items), items, strict=True)
             return _beside([box for gap, item in spaced for box in (_Box([gap]), _drawn(item))])
         case Ratio(top, bottom):
-            above, below = linear(top), linear(bottom)
-            room = max(width(above), width(below))
-            return _Box([pad(above, room, "c"), "─" * room, pad(below, room, "c")], 1)
+            room = max(width(linear(top)), width(linear(bottom)))
+            return _Box([pad(linear(top), room, "c"), "─" * room, pad(linear(bottom), room, "c")], 1)
         case Fenced(left, body, right):
             inner = _drawn(body)
             return _Box(_bracketed(inner.lines, left, right), inner.axis)

@@ -32,6 +32,8 @@ _SYNONYMS = {
     r"\gets": "←",
     r"\implies": "⇒",
     r"\iff": "⇔",
+    r"\lVert": "‖",
+    r"\rVert": "‖",
     "-": "−",
     "*": "∗",
 }

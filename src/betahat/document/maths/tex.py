@@ -81,7 +81,7 @@ class Tex:
             for cell in row
         )
         # Struts give every row one height, so that brackets and labels set apart from the cells line up.
-        strut = r"\vphantom{\dfrac{\strut}{\strut}}" if tall else ""
+        strut = r"\vphantom{\Bigg(}" if tall else ""
         columns = [self._column(cells) for cells in zip(*node.rows, strict=True)]
         rows = [strut + " & ".join(row) for row in zip(*columns, strict=True)]
         spec = "".join(
@@ -97,7 +97,7 @@ class Tex:
         )
         body = _array(spec, [" & ".join(map(self._label, node.column_labels)), *rows])
         labels = _array("l", ["{}", *beside]) if beside else ""
-        return rf"{labels}{left}\mkern-20mu {body}\mkern-20mu {right}"
+        return rf"{labels}{left}\mkern-14mu {body}\mkern-14mu {right}"
 
     def _column(self, cells: tuple[Node, ...]) -> list[str]:
         fills = [fill.replace(",", "{,}") for fill in decimal_fill([linear(cell) for cell in cells])]
