@@ -8,6 +8,7 @@ import polars as pl
 from betahat.errors import FileError, Notice, unknown_column
 from betahat.sources.files.delimited import Delimited
 from betahat.sources.files.dialect import Dialect
+from betahat.sources.files.layout import ends_in_sums
 from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.reader import Reader
 from betahat.sources.files.stored import Stored
@@ -37,7 +38,11 @@ class DataFile:
 
     def read(self, columns: Sequence[str] | None = None, text: Collection[str] = ()) -> pl.DataFrame:
         """The typed `columns`, or all. Those in `text` stay text whatever they look like."""
-        return pl.concat(self._typed(columns, text, whole=True), how="vertical_relaxed")
+        frames = list(self._typed(columns, text, whole=True))
+        frame = frames[0] if len(frames) == 1 else pl.concat(frames, how="vertical_relaxed")
+        if not self._reader.declares_text and ends_in_sums(frame):
+            raise FileError("files.sums", path=self.path, row=frame.height)
+        return frame
 
     def batches(
         self, columns: Sequence[str] | None = None, text: Collection[str] = ()
@@ -85,7 +90,7 @@ class DataFile:
                 else typist.typed(block[name], done)
                 for name in names
             }
-            yield pl.DataFrame(typed, height=block.height)
+            yield pl.DataFrame(typed) if typed else pl.DataFrame(height=block.height)
             done += block.height
 
     def _watched(self, blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

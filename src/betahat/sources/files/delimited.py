@@ -17,19 +17,21 @@ from betahat.sources.files.layout import (
     EDGE_ROWS,
     Header,
     Row,
+    find_body,
     find_footer,
     find_header,
     tidy_rows,
-    title_notices,
 )
 from betahat.sources.files.numbers import is_number
 from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.reader import Hint, Reader, blank_rows
 from betahat.sources.files.stored import Stored
-from betahat.sources.files.text import Text, count_byte
+from betahat.sources.files.text import Text
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n')  # the line that tells Excel the separator
 _END = "end of text"
+_ZLIB_MAGIC = b"x^"  # polars would try to decompress a piece that starts so
+_USUAL_MARKS = {",": ".", ";": ","}
 
 
 class Delimited(Reader):
@@ -39,7 +41,7 @@ class Delimited(Reader):
         self._stored = stored
         self.text = Text(stored, options.encoding)
         piece, complete = next(self.text.pieces())
-        start = piece.decode("utf-8")
+        start = self.text.decode(piece)
         if re.match(r"(?is)\s*(<(!doctype|html|\?xml|table)|%PDF|\[?\s*\{\s*\")|.{0,200}[\x01-\x08]", start):
             raise FileError("files.not_text", path=stored.name)
         declared = _DECLARED.match(start)
@@ -47,12 +49,12 @@ class Delimited(Reader):
         stream.seek(declared.end() if declared else 0)
         found = options.separator or (declared[1] if declared else find_separator(start[: 1 << 16]))
         self.separator = found or (";" if "," in start else ",")
-        self.usual_mark = {",": ".", ";": ","}.get(found or "")
         records = [(record, stream.tell()) for record in islice(self._records(stream), 2 * EDGE_ROWS)]
         rows = tidy_rows([record for record, _ in records])
         at = find_header(rows, stored.name)
-        self._skip = len(start[: records[at][1]].encode("utf-8"))
-        self._top = [row for row in rows[at + 1 :] if any(row)][:EDGE_ROWS]
+        first, notices = find_body(rows, at)
+        self._skip = len(start[: records[first - 1][1]].encode("utf-8"))
+        self._top = [row for row in rows[first:] if any(row)][:EDGE_ROWS]
         self._row_bytes = records[-1][1] / len(records)
         cells = _aligned(rows[at], self._top, quoted=start.startswith('"', records[at][1]))
         self._needed = max(place for place, cell in enumerate(cells) if cell) + 1
@@ -60,7 +62,7 @@ class Delimited(Reader):
             place for place in range(len(cells)) if not any(any(row[place : place + 1]) for row in rows[at:])
         ]
         header = Header.of(cells, empty, complete and not stream.read(1))
-        super().__init__(header, pl.DataFrame(), title_notices(rows[:at]), usual_mark=self.usual_mark)
+        super().__init__(header, pl.DataFrame(), notices, usual_mark=_USUAL_MARKS.get(found or ""))
 
     def blocks(self, columns: Sequence[str], hints: Mapping[str, Hint]) -> Iterator[pl.DataFrame]:
         done, skip = 0, self._skip
@@ -81,10 +83,11 @@ class Delimited(Reader):
         return int(sample / max(len(self._top[:10]), 1) * self._stored.expanded_size() / self._row_bytes)
 
     def _records(self, lines: io.StringIO) -> Iterator[list[str]]:
-        spaced = self.separator == " "
-        source = (line.strip() + "\n" for line in lines) if spaced else lines
+        aligned = self.separator == " "
+        source = (line.strip() + "\n" for line in lines) if aligned else lines
+        spaced = aligned or f'{self.separator} "' in lines.getvalue()
         try:
-            yield from csv.reader(source, delimiter=self.separator, skipinitialspace=True)
+            yield from csv.reader(source, delimiter=self.separator, skipinitialspace=spaced)
         except csv.Error as error:
             raise FileError("files.open_quote", path=self._stored.name) from error
 
@@ -100,7 +103,7 @@ class Delimited(Reader):
         ]
         first = max(broken, default=-1) + 1
         rows = [
-            next(self._records(io.StringIO(line.decode("utf-8"), newline="")), []) for line in lines[first:]
+            next(self._records(io.StringIO(self.text.decode(line), newline="")), []) for line in lines[first:]
         ]
         kept, notices = find_footer(tidy_rows(rows), self._top)
         self.notices.extend(notice for notice in notices if notice not in self.notices)
@@ -121,9 +124,7 @@ class Delimited(Reader):
         for wanted, typed in ({*columns, every[-1]}, usable), (set(every), {}):
             with suppress(pl.exceptions.PolarsError):
                 frame = self._parse(piece, wanted, typed, mark == ",")
-                # polars pads a short row, whose last cell is then null. It refuses a long one.
-                padded = frame[every[-1]].has_nulls()
-                if padded and self._separators(piece, quoted) != frame.height * (len(every) - 1):
+                if self._is_ragged(piece, frame):
                     return None
                 blank = blank_rows(frame)
                 if not blank.any():
@@ -136,10 +137,8 @@ class Delimited(Reader):
         every = self.header.columns
         types = {name: pl.Int64 if hint.whole else pl.Float64 for name, hint in hints.items()}
         return pl.read_csv(
-            b"\n" + piece
-            if piece.startswith((b"x", b"("))
-            else piece,  # never to be taken for compressed data
-            skip_lines=piece.startswith((b"x", b"(")),
+            b"\n" + piece if piece.startswith(_ZLIB_MAGIC) else piece,
+            skip_lines=piece.startswith(_ZLIB_MAGIC),
             has_header=False,
             separator=self.separator,
             schema={name: types.get(name, pl.String) for name in every},
@@ -149,16 +148,26 @@ class Delimited(Reader):
             truncate_ragged_lines=False,
         )
 
-    def _separators(self, piece: bytes, quoted: bool) -> int:
-        if not quoted:
-            return count_byte(piece, self.separator)
+    def _is_ragged(self, piece: bytes, frame: pl.DataFrame) -> bool:
+        """polars pads a short row, with a null last cell, and refuses a long one only if it reads all."""
+        every = self.header.columns
+        padded, partial = frame[every[-1]].has_nulls(), frame.width < len(every)
+        if not (padded or partial):
+            return False
         data = np.frombuffer(piece, np.uint8)
-        inside = np.logical_xor.accumulate(data == ord('"'))
-        return int(np.count_nonzero((data == ord(self.separator)) & ~inside))
+        if b'"' in piece:
+            data = data * ~np.logical_xor.accumulate(data == ord('"'))
+        separators = data == ord(self.separator)
+        if np.count_nonzero(separators) != frame.height * (len(every) - 1):
+            return True
+        if padded and partial:  # a long row could make up for a short one
+            before = np.searchsorted(np.flatnonzero(separators), np.flatnonzero(data == ord("\n")))
+            return bool((np.diff(before, prepend=0) != len(every) - 1).any())
+        return False
 
     def _irregular(self, piece: bytes, done: int) -> pl.DataFrame:
         width = len(self.header.columns)
-        *records, end = self._records(io.StringIO(f"{piece.decode('utf-8')}\n{_END}", newline=""))
+        *records, end = self._records(io.StringIO(f"{self.text.decode(piece)}\n{_END}", newline=""))
         if " ".join(end) != _END:
             raise FileError("files.open_quote", path=self._stored.name)
         rows = [record for record in records if "".join(record).strip()]

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from betahat.errors import FileError
 from betahat.sources.files.numbers import is_number
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+WIDE_ENCODINGS = ["utf_32", "utf_16", "utf_16_le", "utf_16_be"]
+NARROW_ENCODINGS = ["utf_8", "cp1252"]
 _SEPARATORS = ["\t", ";", "|", ",", " "]  # where several fit, the one least likely to be inside a cell
 _LINES = 200
 _WINDOW = 3
@@ -25,12 +26,14 @@ class Dialect:
     line_end: str = "\n"
 
 
-def find_encoding(sample: bytes, path: str) -> str:
+def find_encoding(sample: bytes, candidates: list[str], path: str) -> str:
     """The encoding of `sample`, which ends between two characters."""
     from charset_normalizer import from_bytes
 
     # Tables are mostly digits and punctuation, which the default threshold rejects as noise.
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
+    # Valid UTF-8 is never an accident, though a short sample with a euro sign ranks below cp1252.
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if best is None:
         raise FileError("files.not_text", path=path)
     return best.encoding

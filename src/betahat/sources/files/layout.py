@@ -1,11 +1,14 @@
 """Where the table is among a file's rows: its header, and the titles, notes and totals around it."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
+
+import polars as pl
 
 from betahat.errors import FileError, Notice
 from betahat.language import Message
@@ -18,6 +21,7 @@ EDGE_ROWS = 60  # how far from each end titles and notes are looked for
 _INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
 _TOTAL = re.compile(r"(?i)(grand |gran |sub)?(total(es|s)?|suma?|promedio|average|mean)( general| total)?:?")
 _NOTE = re.compile(r"(?i)(fuente|source|notas?|notes?)\s*[:.]|elaboraci[oó]n |\*+ ?\w|# |```|\(\d+ \w+\)$")
+_UNIT = re.compile(r"|-|[(\[]\D.*[)\]]")
 _USUAL = MissingValues()
 
 
@@ -86,12 +90,16 @@ def find_header(rows: Sequence[Row], path: str) -> int:
     return data
 
 
-def title_notices(rows: Sequence[Row]) -> list[Notice]:
-    """What to say of the rows above the header."""
-    titles = [row for row in rows if any(row)]
-    if not titles:
-        return []
-    return [Notice("rows_skipped", Message("files.titles", count=len(titles), text=_shown(titles[0])))]
+def find_body(rows: Sequence[Row], header: int) -> tuple[int, list[Notice]]:
+    """The position of the first row of data, and what to say of the titles and units above it."""
+    skipped = []
+    if titles := [row for row in rows[:header] if any(row)]:
+        skipped.append(Message("files.titles", count=len(titles), text=_shown(titles[0])))
+    below = rows[header + 1] if header + 2 < len(rows) else []
+    units = any(below) and set(below) != {"-"} and all(map(_UNIT.fullmatch, below))
+    if units := units and bool(_numeric_columns(rows[header + 2 :][:10])):
+        skipped.append(Message("files.units", text=_shown(below)))
+    return header + 1 + units, [Notice("rows_skipped", wording) for wording in skipped]
 
 
 def find_footer(rows: Sequence[Row], top: Sequence[Row]) -> tuple[int, list[Notice]]:
@@ -99,7 +107,7 @@ def find_footer(rows: Sequence[Row], top: Sequence[Row]) -> tuple[int, list[Noti
     end, notices = len(rows), []
     for at in reversed(range(len(rows))):
         if any(rows[at]):
-            total = _is_total(rows[at], [*top[:-1], *rows[:at]] if len(top) == EDGE_ROWS else rows[:at])
+            total = _is_total(rows[at], [*(row for row in top if row != rows[at]), *rows[:at]])
             if not (total or _is_note(rows, at, top)):
                 break
             key = "files.totals" if total else "files.footnote"
@@ -108,14 +116,25 @@ def find_footer(rows: Sequence[Row], top: Sequence[Row]) -> tuple[int, list[Noti
     return end, notices[::-1]
 
 
+def ends_in_sums(frame: pl.DataFrame) -> bool:
+    """Whether the last row holds the sums of the others, as a spreadsheet's AutoSum leaves with no label."""
+    if frame.height < 5 or frame.width < 2:
+        return False
+    matches = 0
+    for column, last in zip(frame.get_columns(), frame.row(-1), strict=True):
+        if last is not None:
+            if not (column.dtype.is_numeric() and math.isclose(float(column.sum()), 2 * last, rel_tol=1e-6)):
+                return False
+            matches += (column.fill_null(0) != 0).sum() > 3
+    return matches > 1
+
+
 def _is_total(row: Row, others: Sequence[Row]) -> bool:
-    at, label = next(
-        (at, cell) for at, cell in enumerate(row) if cell and not is_number(cell) or at == len(row) - 1
-    )
+    at, label = next(((at, cell) for at, cell in enumerate(row) if cell and not is_number(cell)), (0, ""))
     if not _TOTAL.fullmatch(label) or not all(is_number(cell) for cell in row if cell and cell != label):
         return False
     # "Total" is also a category, beside "Partial".
-    return not any(other is not row and label in other[at : at + 1] for other in others)
+    return not any(label in other[at : at + 1] for other in others)
 
 
 def _is_note(rows: Sequence[Row], at: int, top: Sequence[Row]) -> bool:

@@ -4,8 +4,6 @@ from functools import cached_property
 
 import polars as pl
 
-from betahat.errors import Notice
-from betahat.language import Message
 from betahat.sources.files.numbers import ambiguous, is_number, marked, shown_mark
 from betahat.sources.files.reader import Reader
 
@@ -54,10 +52,8 @@ class Marks:
                 break
         if len(others) == 1:
             return others.pop()
-        if usual and all(cell.endswith("0") for cell in unclear):
-            wording = Message("files.assumed_mark", column=name, value=unclear[0].strip(), mark=usual)
-            self._reader.notices.append(Notice("decimal_assumed", wording, serious=True))
-        return usual
+        # Nobody pads every value to three decimals by chance, but round thousands all end in zero.
+        return None if all(cell.strip().endswith("0") for cell in unclear) else usual
 
     def _shown(self, block: pl.DataFrame) -> dict[str, str]:
         """The marks shown by the columns that hold numbers."""

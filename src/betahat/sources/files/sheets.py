@@ -10,7 +10,7 @@ import polars as pl
 
 from betahat.errors import FileError, Notice, quoted, suggestion
 from betahat.language import Message
-from betahat.sources.files.layout import EDGE_ROWS, Header, find_footer, find_header, tidy_rows, title_notices
+from betahat.sources.files.layout import EDGE_ROWS, Header, find_body, find_footer, find_header, tidy_rows
 from betahat.sources.files.numbers import ambiguous, marked, shown_mark
 from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.reader import Reader, blank_rows
@@ -24,16 +24,27 @@ def read_sheet(stored: Stored, options: ReadOptions) -> Reader:
         name, texts = _chosen(book, options.sheet, stored.name)
         rows = tidy_rows(texts.head(2 * EDGE_ROWS).rows())
         at = find_header(rows, stored.name)
-        body = texts[at + 1 :]
+        first, above = find_body(rows, at)
+        body = texts[first:]
         end = int(filled[-1]) + 1 if len(filled := (~blank_rows(body)).arg_true()) else 0
         last = tidy_rows(body[:end].tail(EDGE_ROWS).rows())
-        kept, notices = find_footer(last, [row for row in rows[at + 1 :] if any(row)][:EDGE_ROWS])
+        kept, notices = find_footer(last, [row for row in rows[first:] if any(row)][:EDGE_ROWS])
         body = body[: end - len(last) + kept]
+
+        filled_columns = [place for place, text in enumerate(body.get_columns()) if text.count()]
 
         @cache
         def load(dtype: Any) -> pl.DataFrame:
-            keywords = {"skip_rows": at + 1, "n_rows": body.height, "schema_sample_rows": None}
-            return pl.DataFrame(book.load_sheet(name, header_row=None, dtypes=dtype, **keywords))
+            sheet = book.load_sheet(
+                name,
+                header_row=None,
+                skip_rows=first,
+                n_rows=body.height,
+                schema_sample_rows=None,
+                use_columns=lambda column: column.index in filled_columns,  # fastexcel logs an empty one
+                dtypes=dtype,
+            )
+            return pl.DataFrame(sheet)
 
         columns = [_column(text, load, options.decimal) for text in body.get_columns()]
     header = Header.of(rows[at], [place for place, column in enumerate(columns) if not column.count()])
@@ -41,7 +52,7 @@ def read_sheet(stored: Stored, options: ReadOptions) -> Reader:
     if options.sheet is None and len(book.sheet_names) > 1:
         wording = Message("files.sheet_read", name=name, names=quoted(book.sheet_names))
         notices.insert(0, Notice("sheet_chosen", wording))
-    return Reader(header, frame, title_notices(rows[:at]) + notices)
+    return Reader(header, frame, above + notices)
 
 
 def _chosen(book: fastexcel.ExcelReader, sheet: str | int | None, path: str) -> tuple[str, pl.DataFrame]:
@@ -92,7 +103,7 @@ def _column(text: pl.Series, load: Callable[[str | None], pl.DataFrame], decimal
 
 
 def _written(value: float, mark: str | None) -> str:
-    """A fraction with all its digits, in a form that reads back the same and that shows no mark but `mark`."""
+    """A fraction as text that reads back exactly, and that shows no decimal mark but `mark`."""
     exact = Decimal(repr(value))
     places = -int(exact.as_tuple().exponent)
     if mark is None:

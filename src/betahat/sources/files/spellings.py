@@ -10,13 +10,15 @@ import polars as pl
 
 from betahat.sources.files.options import Missing
 
-_SHEET_ERRORS = (
-    "#n/a #n/d #div/0! #¡div/0! #value! #¡valor! #ref! #¡ref! #name? #¿nombre? #num! #¡num! #null! #¡nulo!"
-)
+_SHEET_ERRORS = {
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+    *("#n/d", "#¡div/0!", "#¡valor!", "#¡ref!", "#¿nombre?", "#¡num!", "#¡nulo!"),
+}
+_SIGNS = {"", ".", "..", "...", "?", "-", "--", "---", "–", "—"}
 # "None", "ND" and "Na" are categories somewhere, so text columns lose fewer spellings than numbers do.
-_ANYWHERE = {"", *f"n/a n.a. n/d n.d. s/d s.d. <na> \\n . .. ... ? - -- --- – — {_SHEET_ERRORS}".split()}
+_ANYWHERE = _SHEET_ERRORS | _SIGNS | {"n/a", "n.a.", "n/d", "n.d.", "s/d", "s.d.", "<na>", "\\n"}
 _EXACTLY = {"NA", "NaN", "nan", "NULL", "null"}
-_AMONG_NUMBERS = {*_ANYWHERE, *"na nan nat null nd sd s/i ns/nc missing".split(), "sin dato", "sin datos"}
+_AMONG_NUMBERS = _ANYWHERE | {"na", "nan", "nat", "null", "nd", "sd", "s/i", "ns/nc", "missing", "sin dato"}
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff\x1a"), None) | {0xA0: " "}
 
 TRUTH = {"true": True, "false": False, "verdadero": True, "falso": False}

@@ -58,11 +58,12 @@ class Stored:
     @contextmanager
     def failing(self, *kinds: type[BaseException]) -> Iterator[None]:
         """Turn the system's errors, and a library's errors of these `kinds`, into a `FileError`."""
+        damage: tuple[type[BaseException], ...] = (EOFError, zlib.error, gzip.BadGzipFile, *kinds)
         try:
             yield
         except BetahatError:
             raise
-        except (EOFError, zlib.error, gzip.BadGzipFile, *kinds) as error:
+        except damage as error:
             reason = str(error).partition("\n")[0][:200]
             raise FileError("files.damaged", path=self.name, reason=reason) from error
         except OSError as error:

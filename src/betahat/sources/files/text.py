@@ -4,13 +4,14 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import BinaryIO
 
 import numpy as np
 
 from betahat.errors import FileError
-from betahat.sources.files.dialect import find_encoding
+from betahat.sources.files.dialect import NARROW_ENCODINGS, WIDE_ENCODINGS, find_encoding
 from betahat.sources.files.stored import Stored
 
 FIRST_BYTES = 1 << 18
@@ -28,7 +29,7 @@ class Text:
             start = stream.read(_SAMPLE_BYTES)
         self._encoding = encoding
         if encoding is None and (b"\0" in start[:64] or start.startswith((b"\xff\xfe", b"\xfe\xff"))):
-            self._encoding = find_encoding(start[:1024], stored.name)
+            self._encoding = find_encoding(start[:1024], WIDE_ENCODINGS, stored.name)
         if self._encoding:
             self._encoding = _with_byte_order(self._encoding, start)
         self._wide = len("a".encode(self._encoding or "ascii")) > 1
@@ -43,7 +44,7 @@ class Text:
         return self._encoding or "utf-8"
 
     def pieces(self) -> Iterator[tuple[bytes, bool]]:
-        """Each piece, and whether it is the last. The first is short, and the last is not, if it can help it."""
+        """Each piece, and whether it is the last. The last has enough rows to tell a footer from data."""
         pieces = self._pieces()
         piece = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
         for following in pieces:
@@ -54,30 +55,38 @@ class Text:
                 piece = following
         yield piece, True
 
+    def decode(self, piece: bytes) -> str:
+        """A piece as text. Those of a UTF-8 file come unchecked, since polars checks them as it parses."""
+        with self._decoding():
+            return piece.decode("utf-8")
+
     def _pieces(self) -> Iterator[bytes]:
         size = FIRST_BYTES
-        with self._stored.open() as stream:
-            try:
-                if self._wide or self.line_end not in ("\n", "\r\n"):
-                    # Latin-1 carries the bytes through unchanged while the line ends are translated.
-                    carrier = self._encoding if self._wide else "latin-1"
-                    stream = io.BufferedReader(_Lines(stream, carrier, "utf-8" if self._wide else "latin-1"))
-                while piece := _whole_records(stream, size):
-                    yield piece if self._wide or piece.isascii() else self._as_utf8(piece)
-                    size = BLOCK_BYTES
-            except UnicodeError as error:
-                raise FileError(
-                    "files.wrong_encoding", path=self._stored.name, name=self._encoding
-                ) from error
+        with self._stored.open() as stream, self._decoding():
+            if self._wide:
+                stream = io.BufferedReader(_Lines(stream, self._encoding, "utf-8"))
+            elif self.line_end not in ("\n", "\r\n"):
+                # Latin-1 carries the bytes through unchanged while the line ends are translated.
+                stream = io.BufferedReader(_Lines(stream, "latin-1", "latin-1"))
+            while piece := _whole_records(stream, size):
+                ready = self._wide or self._encoding == "utf-8" or piece.isascii()
+                yield piece if ready else self._as_utf8(piece)
+                size = BLOCK_BYTES
 
     def _as_utf8(self, piece: bytes) -> bytes:
         if self._encoding is None:
             first = int(np.argmax(np.frombuffer(piece, np.uint8) > 127))
             end = piece.find(b"\n", first + _SAMPLE_BYTES)
             sample = piece[piece.rfind(b"\n", 0, first) + 1 : end if end > 0 else None]
-            self._encoding = codecs.lookup(find_encoding(sample, self._stored.name)).name
-        text = piece.decode(self._encoding)
-        return piece if self._encoding == "utf-8" else text.encode("utf-8")
+            self._encoding = codecs.lookup(find_encoding(sample, NARROW_ENCODINGS, self._stored.name)).name
+        return piece.decode(self._encoding).encode("utf-8")
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeError as error:
+            raise FileError("files.wrong_encoding", path=self._stored.name, name=self._encoding) from error
 
 
 class _Lines(io.RawIOBase):
@@ -96,14 +105,14 @@ class _Lines(io.RawIOBase):
         return len(data)
 
 
-def count_byte(piece: bytes, character: str) -> int:
+def _count_byte(piece: bytes, character: str) -> int:
     """How often an ASCII character occurs: several times faster than `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(character)))
 
 
 def _whole_records(stream: BinaryIO, size: int) -> bytes:
     parts = [stream.read(size), stream.readline()]
-    quotes = sum(count_byte(part, '"') for part in parts if b'"' in part)
+    quotes = sum(_count_byte(part, '"') for part in parts if b'"' in part)
     # An odd count means a line break inside quotes, or else a lone inch sign that nothing will close.
     while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:
         parts.append(stream.readline())

@@ -66,7 +66,7 @@ class Typist:
         if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
             return self._native(cells).cast(pl.Float64)
         cells = cells.cast(pl.String)
-        mark = "." if self._reader.declares_text and not self.marks.known("") else self.marks.settle(cells)
+        mark = self.marks.settle(cells)
         values, bad = self._parse(cells, mark or ".")
         if mark is None and (unclear := unsettled(cells)).any():
             value = cells.filter(unclear)[0]
@@ -90,7 +90,10 @@ class Typist:
         if "+" in found.values():
             self._signed.add(name)
         absent = {label for label in found.values() if self._is_absent(label, name)}
-        self._notify_absent(name, absent, set(found.values()) - absent)
+        present = set(found.values()) - absent
+        self._notify_absent(name, absent, present)
+        if twins := sorted(label for label in present if "’" in label and label.replace("’", "'") in present):
+            self._notify("similar_levels", "files.apostrophes", True, column=name, values=quoted(twins))
         return _relabel(cells, {cell: None if label in absent else label for cell, label in found.items()})
 
     def _is_absent(self, label: str, name: str) -> bool:

@@ -96,7 +96,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
-    """An apostrophe before text that was inert in its own format, and that a spreadsheet would run from a CSV."""
+    """An apostrophe before text that was inert where it came from, but would run when a CSV is opened."""
 
     def inert(cells: pl.Series) -> pl.Series:
         return cells.str.replace(_FORMULA, "'$0") if cells.dtype == pl.String else cells
