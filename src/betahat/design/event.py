@@ -1,7 +1,7 @@
 """Which of an outcome's two values is the event."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Real
@@ -35,8 +35,13 @@ class Classes:
     other: str
 
     def code(self, labels: Iterable[str]) -> Floats:
-        """For each label, 1 if it is a spelling of the event, 0 if of the other class, and else NaN."""
+        """For each label, 1 if it is a spelling of the event, 0 if of the other class, and else NaN.
+
+        Booleans stand for the classes 0 and 1, and those numbers for booleans.
+        """
         codes = {class_key(self.event): 1.0, class_key(self.other): 0.0}
+        if codes.keys() <= _SAME_TRUTH.keys():
+            codes = {_SAME_TRUTH[key]: code for key, code in codes.items()} | codes
         return np.array([codes.get(class_key(label), math.nan) for label in labels], dtype=float)
 
 
@@ -98,7 +103,7 @@ def _usual_event(first: str, second: str) -> str | None:
     return _EVENT_OF_PAIR.get(frozenset((first, second)))
 
 
-def _find(event: object, keys: Iterable[str]) -> str | None:
+def _find(event: object, keys: Collection[str]) -> str | None:
     """The key that the user's `event` names. True and 1 stand for each other, as they do in Python."""
     is_number = isinstance(event, Real) and not isinstance(event, bool)
     key = class_key(number_label(float(event)) if is_number else str(event))  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""Numbers only: how well scores rank, classify and match the outcomes."""

@@ -1,0 +1,1 @@
+"""Numbers only: intervals, tests, predictions and influence."""

@@ -1,0 +1,289 @@
+"""The weighted distribution of one variable: built per block, merged, and bounded in memory.
+
+A `Distribution` keeps every value while they fit in its limit, and bins after that. Its `tally()`
+is the sorted form, which answers questions of order.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from betahat.arrays import Floats, Integers, Mask
+from betahat.inference.bins import Bins, run_edges
+
+# A bin takes 32 bytes, and merging needs room for several copies.
+_LIMIT_PER_BIN = 256
+_FEWEST_BINS, _MOST_BINS = 64, 1 << 17
+_RUN = 1 << 17
+
+
+class Part(NamedTuple):
+    """Values in row order, with their positive weights, or None where each weighs 1."""
+
+    values: Floats
+    weights: Floats | None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Distinct values, ascending. For bins, their means, each between its bin's `lows` and `highs`."""
+
+    values: Floats  # (k,)
+    cumulative: Floats  # (k + 1,): the weight before each value, then the total
+    lows: Floats
+    highs: Floats
+
+    @classmethod
+    def of(cls, values: Floats, weights: Floats | None) -> "Tally":
+        """The exact tally of unsorted values."""
+        if weights is None:
+            values = np.sort(values)
+            edges = run_edges(values)
+            cumulative = edges.astype(float)
+        else:
+            order = values.argsort()
+            values = values[order]
+            edges = run_edges(values)
+            cumulative = _running_total(weights[order])[edges]
+        if len(edges) <= len(values):
+            values = values[edges[:-1]]
+        return cls(values, cumulative, values, values)
+
+    @property
+    def total(self) -> float:
+        return float(self.cumulative[-1])
+
+    @property
+    def weights(self) -> Floats:
+        return self.cumulative[1:] - self.cumulative[:-1]
+
+    @property
+    def exact(self) -> bool:
+        return self.lows is self.highs
+
+    @property
+    def lowered(self) -> "Tally":
+        """Every row at the least value that it may have."""
+        return Tally(self.lows, self.cumulative, self.lows, self.lows)
+
+    @property
+    def raised(self) -> "Tally":
+        """Every row at the greatest value that it may have."""
+        return Tally(self.highs, self.cumulative, self.highs, self.highs)
+
+    def up_to(self, points: ArrayLike) -> Floats:
+        """The weight at or below each point."""
+        return self.cumulative[self.values.searchsorted(np.asarray(points), side="right")]
+
+    def ranks(self, points: Floats) -> tuple[Floats, Floats]:
+        """The weight below, and at or below, each of some ascending points."""
+        # Searching only the stretch that the points span keeps it in the cache.
+        start, stop = self.values.searchsorted((points[0], points[-1]))
+        index = self.values[start:stop].searchsorted(points) + start
+        return self.cumulative[index], self.cumulative[
+            index + (self.values.take(index, mode="clip") == points)
+        ]
+
+    def in_doubt(self, lower: ArrayLike, upper: ArrayLike) -> Floats:
+        """The weight that may lie on either side of a cut known to be between `lower` and `upper`."""
+        return self.lowered.up_to(upper) - self.raised.up_to(lower)
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """Weighted real values. `a + b` joins two, in any grouping, without copying their values."""
+
+    parts: tuple[Part, ...]
+    size: int  # values of positive weight
+    whole: bool  # whether the weights are whole numbers, and so stand for repeated rows
+    part_bytes: int
+    limit: int | None = None
+    bins: Bins | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(
+        cls, values: Floats, weights: NDArray[Any] | None = None, *, limit: int | None = None
+    ) -> "Distribution":
+        """A copy of finite `values` (rows,), less those of zero weight, to be held in `limit` bytes.
+
+        Boolean `weights` select rows.
+        """
+        whole = True
+        if weights is None:
+            part = Part(values.astype(float), None)
+        else:
+            rows = weights if weights.dtype == bool else weights > 0
+            part = Part(_select(values, rows).astype(float, copy=False), None)
+            if rows is not weights and ((kept := _select(weights, rows)) != 1).any():
+                kept, whole = _as_counts(kept)
+                part = Part(part.values, kept)
+        held = part.values.nbytes * (1 if part.weights is None else 2)
+        return cls((part,), len(part.values), whole, held, limit)._within_limit()
+
+    def __add__(self, other: "Distribution") -> "Distribution":
+        bins = self.bins.join(other.bins) if self.bins and other.bins else self.bins or other.bins
+        return Distribution(
+            self.parts + other.parts,
+            self.size + other.size,
+            self.whole and other.whole,
+            self.part_bytes + other.part_bytes,
+            min((d.limit for d in (self, other) if d.limit is not None), default=None),
+            bins,
+        )._within_limit()
+
+    @property
+    def nbytes(self) -> int:
+        return self.part_bytes + (self.bins.nbytes if self.bins else 0)
+
+    def joined(self) -> Part:
+        """The values that are not yet in bins, in row order."""
+        if len(self.parts) == 1:
+            return self.parts[0]
+        values = np.concatenate([np.empty(0), *(part.values for part in self.parts)])
+        if all(part.weights is None for part in self.parts):
+            return Part(values, None)
+        return Part(values, np.concatenate([np.ones(len(v)) if w is None else w for v, w in self.parts]))
+
+    def binned(self) -> "Distribution":
+        """The same distribution with all its values in bins."""
+        most = _MOST_BINS if self.limit is None else self.limit // _LIMIT_PER_BIN
+        tally = Tally.of(*self.joined())
+        weights = np.maximum(tally.weights, 1e-300)  # a running total can swallow a minute weight
+        bins = Bins.of(tally.values, weights, min(max(most, _FEWEST_BINS), _MOST_BINS))
+        return replace(self, parts=(), part_bytes=0, bins=self.bins.join(bins) if self.bins else bins)
+
+    def tally(self) -> Tally:
+        """The sorted form."""
+        bins = self.bins and self.binned().bins
+        if bins is None:
+            return Tally.of(*self.joined())
+        highs = bins.lows if np.array_equal(bins.lows, bins.highs) else bins.highs
+        return Tally(bins.means, _running_total(bins.weights), bins.lows, highs)
+
+    def quantile(self, shares: ArrayLike) -> Floats:
+        """Type-7 quantiles. Shares of 0 and 1 give the exact minimum and maximum, even from bins."""
+        return quantiles([self._tally], shares, None if self.whole else self.size)
+
+    def quantile_error(self, shares: ArrayLike) -> float:
+        """The most that any of those quantiles can be from the exact one; 0 within the limit."""
+        lower, upper = quantile_limits([self._tally], shares, None if self.whole else self.size)
+        return float((upper - lower).max()) if self.size else 0.0
+
+    @property
+    def min(self) -> float:
+        runs = [part.values for part in self.parts] + ([self.bins.lows] if self.bins else [])
+        return min((float(run.min()) for run in runs if len(run)), default=math.nan)
+
+    @property
+    def max(self) -> float:
+        runs = [part.values for part in self.parts] + ([self.bins.highs] if self.bins else [])
+        return max((float(run.max()) for run in runs if len(run)), default=math.nan)
+
+    def split(self, cut: float) -> tuple[float, float, float]:
+        """The weight at or below `cut`, above it, and how much bins may have put on the wrong side."""
+        if self.bins:
+            below = float(self._tally.up_to(cut))
+            return below, self._tally.total - below, float(self._tally.in_doubt(cut, cut))
+        values, weights = self.joined()
+        is_above = values > cut
+        if weights is None:
+            above = int(np.count_nonzero(is_above))
+            return self.size - above, above, 0
+        return float((weights * ~is_above).sum()), float((weights * is_above).sum()), 0
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return self.tally()
+
+    def _within_limit(self) -> "Distribution":
+        return self.binned() if self.limit is not None and self.nbytes > self.limit else self
+
+
+def _select(values: Floats, rows: Mask) -> Floats:
+    """`values[rows]`, several times faster: no branch per row, and indices that stay in the cache."""
+    if len(rows) <= _RUN:
+        return values.take(rows.nonzero()[0])
+    selected, filled = np.empty(np.count_nonzero(rows), values.dtype), 0
+    for start in range(0, len(rows), _RUN):
+        index = rows[start : start + _RUN].nonzero()[0]
+        values[start : start + _RUN].take(index, out=selected[filled : filled + len(index)], mode="clip")
+        filled += len(index)
+    return selected
+
+
+def _as_counts(weights: Floats) -> tuple[Floats, bool]:
+    """`weights` as doubles, rounded if they are whole numbers, and whether they are."""
+    if weights.dtype.kind != "f":
+        return weights.astype(float), True
+    # Trials times a proportion is a whole number only up to rounding.
+    rounded = np.rint(weights, dtype=float)
+    whole = bool((np.abs(weights - rounded) <= np.minimum(2e-7 * rounded, 1e-3)).all())
+    return (rounded if whole else weights.astype(float, copy=False)), whole
+
+
+def _running_total(weights: Floats) -> Floats:
+    """Cumulative sums that start at 0: (k,) to (k + 1,)."""
+    total = np.zeros(len(weights) + 1)
+    weights.cumsum(out=total[1:])
+    return total
+
+
+def quantiles(tallies: Sequence[Tally], shares: ArrayLike, size: int | None = None) -> Floats:
+    """Type-7 quantiles (Hyndman and Fan, 1996) of the tallies pooled, each weight as repeated rows.
+
+    Weights that are not whole numbers are first scaled to add up to `size`.
+    """
+    wanted = np.array(shares, dtype=float, ndmin=1)
+    tallies = [tally for tally in tallies if len(tally.values)]
+    if not tallies:
+        return np.full(len(wanted), np.nan)
+    total = sum(tally.total for tally in tallies)
+    rows = size or total
+    # A position that is whole on paper must not fall just short: a tie would change sides.
+    position = (rows - 1) * wanted
+    rank = np.floor(position * (1 + 1e-15))
+    ranks = np.concatenate((rank, np.minimum(rank + 1, rows - 1)))
+    found = _order_statistics(tallies, ranks if size is None else (ranks + 0.5) * (total / rows))
+    below, above = found[: len(rank)], found[len(rank) :]
+    step = position - rank
+    result = np.minimum(np.maximum((1 - step) * below + step * above, below), above)
+    result[wanted == 0] = min(tally.lows[0] for tally in tallies)
+    result[wanted == 1] = max(tally.highs[-1] for tally in tallies)
+    return result
+
+
+def quantile_limits(
+    tallies: Sequence[Tally], shares: ArrayLike, size: int | None = None
+) -> tuple[Floats, Floats]:
+    """Limits that hold both the exact quantiles and those from bins, since no value lowers one by rising."""
+    return (
+        quantiles([tally.lowered for tally in tallies], shares, size),
+        quantiles([tally.raised for tally in tallies], shares, size),
+    )
+
+
+def _order_statistics(tallies: Sequence[Tally], ranks: Floats) -> Floats:
+    """The least value with more than each rank's weight at or below it, without merging the tallies."""
+
+    def locate(candidates: list[Floats]) -> tuple[Floats, Integers]:
+        points = np.concatenate(candidates)
+        points.sort()
+        weight = np.add.reduce([tally.up_to(points) for tally in tallies])
+        return points, weight.searchsorted(ranks, side="right")
+
+    candidates = [tally.values for tally in tallies]
+    stride = math.isqrt(sum(map(len, candidates)) // len(ranks))
+    if stride > 4:
+        # Every stride-th value brackets each answer, which is then within a stride of the bracket's start.
+        points, index = locate([values[::stride] for values in candidates])
+        starts, window = points[np.maximum(index - 1, 0)], np.arange(stride + 2)
+        candidates = [
+            v.take(v.searchsorted(starts)[:, None] + window, mode="clip").ravel() for v in candidates
+        ]
+    points, index = locate(candidates)
+    return points.take(index, mode="clip")
