@@ -46,6 +46,7 @@ class Expansion:
         if expr.calls("offset"):
             if not adding:
                 raise FormulaError("formula.misplaced_offset", term=expr.label)
+            _check_parts(expr)
             self.offsets[expr] = None
             return {}
         if not is_term_operator(expr):

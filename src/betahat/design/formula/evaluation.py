@@ -74,7 +74,7 @@ def _operand(expr: Expr, rows: Rows, learned: Learned) -> Operand:
         return Operand(expr, value, ifelse_invalid(call))
     if expr.word == "cut" or "levels" in expr.keys:  # as in R, what they leave out is missing
         return Operand(expr, value, call.x.invalid)
-    return Operand(expr, value, _unexplained(value, call.operands) if expr.rowwise else None)
+    return Operand(expr, value, None if expr.word in ("c", "seq") else _unexplained(value, call.operands))
 
 
 def _leaf(expr: Expr, rows: Rows) -> Value:
@@ -82,8 +82,6 @@ def _leaf(expr: Expr, rows: Rows) -> Value:
         return rows.columns[expr.word]
     if expr.kind == "text":
         return Factor(np.zeros(1, np.int8), (expr.word,))
-    if expr.kind == "dot":
-        raise FormulaError("formula.misplaced_dot")
     number = np.array([expr.value])
     return Factor.logical(number == 1, np.isnan(number)) if expr.kind == "logical" else number
 

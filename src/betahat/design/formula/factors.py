@@ -91,7 +91,7 @@ def levels_seen(x: Operand, keep_unused: bool) -> dict[str, bool]:
 
 
 def settle_levels(call: Call, labels: Sequence[str]) -> list[str] | None:
-    """The levels that `call` works with, given all those in the data. None if they are to be read as numbers."""
+    """The levels that `call` works with, from those in the data; None if they are read as numbers."""
     order = call.x.factor().order
     levels = sort_labels(labels, order)
     reference = reference_of(call.x.expr)
@@ -132,12 +132,13 @@ def _labels(call: Call, levels: Sequence[str]) -> tuple[str, ...]:
 
 def _intervals(breaks: Floats, digits: int, right: bool, closed: bool) -> list[str]:
     for precision in range(digits, max(digits, _MOST_DIGITS) + 1):
-        # R pads Inf to the width of -Inf.
-        ends = [" Inf" if end == np.inf else f"{end:z.{precision}g}".replace("inf", "Inf") for end in breaks]
+        ends = [f"{end:z.{precision}g}".replace("inf", "Inf") for end in breaks]
         if len(set(ends)) == len(ends):
             break
     else:
         return [f"Range_{number}" for number in range(1, len(breaks))]
+    if (ends[0], ends[-1]) == ("-Inf", "Inf"):
+        ends[-1] = " Inf"  # R pads the two to one width
     labels = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in pairwise(ends)]
     if closed:
         end = 0 if right else -1

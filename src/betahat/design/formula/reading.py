@@ -87,7 +87,7 @@ class _Reader:
         grammar.check_nesting(depth)
         first = items.popleft()
         if isinstance(first, str) and first in _PREFIX:
-            operand = self._climb(items, max(_PREFIX[first], floor * (first != "!")), depth + 1)
+            operand = self._climb(items, _PREFIX[first], depth + 1)
             left = branch("prefix", first + operand.label, [operand], str(first))
         else:
             left = self._operand(first, depth)

@@ -113,7 +113,7 @@ def gaps(value: Value) -> Mask:
     """The rows that have no value."""
     if isinstance(value, Factor):
         return value.codes < 0
-    return np.isnan(value.values).any(axis=0) if isinstance(value, Matrix) else np.isnan(value)
+    return np.isnan(value.values[0]) if isinstance(value, Matrix) else np.isnan(value)
 
 
 def look_up(factor: Factor, by_label: Sequence[Any], missing: Any) -> Any:
