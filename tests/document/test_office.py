@@ -5,7 +5,7 @@ import zipfile
 import docx
 import openpyxl
 
-from betahat.document import Callout, Document, Group, Row, Table, write
+from betahat.document import Callout, Document, Equation, Group, Row, Table, linear_combination, write
 from tests.document.samples import AWKWARD, ES, PLACES_IN_MATHS, PLACES_IN_TEXT, awkward, report
 
 
@@ -28,14 +28,15 @@ def test_word_has_real_styles_tables_equations_and_pictures(tmp_path):
 
 def test_users_text_stays_text_in_word(tmp_path):
     body = docx.Document(write(awkward(), tmp_path / "a.docx")).element
-    for tag, places in (("w:t", PLACES_IN_TEXT), ("m:t", PLACES_IN_MATHS)):
-        texts = body.xpath(f"//{tag}/text()")
-        assert {texts.count(shown) for shown in AWKWARD.values()} == {places}
+    text, in_maths = (body.xpath(f"//{tag}/text()") for tag in ("w:t", "m:t"))
+    assert {text.count(shown) for shown in AWKWARD.values()} == {PLACES_IN_TEXT}
+    assert {in_maths.count(shown.replace('"', "”")) for shown in AWKWARD.values()} == {PLACES_IN_MATHS}
 
 
 def test_libreoffice_reads_every_equation(need, tmp_path):
     office, reader = (need(shutil.which(program), program) for program in ("soffice", "pdftotext"))
     blocks = [block for block in report().blocks[6:] if not isinstance(block, Table)]
+    blocks.append(Equation(linear_combination(ES, [(2, text) for text in ("a\\", *AWKWARD)])))
     write(Document("", ES, blocks), tmp_path / "a.docx")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     subprocess.run([office, profile, "--headless", "--convert-to", "pdf", "a.docx"], cwd=tmp_path, check=True)

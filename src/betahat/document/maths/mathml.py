@@ -22,7 +22,7 @@ from betahat.document.maths.tree import (
     typeset,
 )
 
-_ACCENTS = {"hat": "ˆ\u0302", "bar": "¯\u0305", "tilde": "˜\u0303"}  # over a letter, and over more
+_ACCENTS = {"hat": "ˆ\u0302", "tilde": "˜\u0303"}  # over a letter, and over more
 _SPACES = {"\u2009": 0.17, "\u2005": 0.28, "\u2004": 0.33, "\u2003": 1, "\u2003\u2003": 2}
 _THIN = '<mspace width="0.17em"></mspace>'
 _CORNER = '<mtd class="corner"></mtd>'
@@ -90,6 +90,8 @@ def _element(node: Node) -> str:
             return f"<mfrac>{_element(top)}{_element(bottom)}</mfrac>"
         case Marked("sqrt", body):
             return f"<msqrt>{_element(body)}</msqrt>"
+        case Marked("bar", body):  # a font's own bar is so thin that it vanishes at some sizes
+            return f'<mrow style="border-top:1px solid;padding-top:.1em">{_element(body)}</mrow>'
         case Marked(mark, body):
             accent = _ACCENTS[mark][not isinstance(body, Symbol)]
             return f'<mover accent="true">{_element(body)}<mo>{accent}</mo></mover>'

@@ -89,7 +89,8 @@ def _element(node: Node) -> str:
             # As an operator, a decimal comma would get a space after it.
             return _run(text, "<m:nor/>" if "," in text or " " in text else "")
         case Words(text):
-            return _run(text, "<m:nor/>")
+            # LibreOffice wraps text in straight quotes: one inside, or a last backslash, ruins the formula.
+            return _run(text.replace('"', "”") + _NOTHING.text * text.endswith("\\"), "<m:nor/>")
         case Math(items):
             return _sequence(items) or _element(_NOTHING)
         case Script(base, below, above):

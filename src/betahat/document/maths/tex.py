@@ -105,6 +105,8 @@ class Tex:
             self(cell).replace(r"\frac", r"\dfrac") if isinstance(cell, Ratio | Math) else self(cell)
             for cell in cells
         ]
+        # Unsmashed, the dots would make their row taller than its label's.
+        texts = [rf"\smash{{{text}}}" if text in (r"\vdots", r"\ddots") else text for text in texts]
         return [
             text + (rf"\hphantom{{{fill}}}" if fill and "e" not in fill else "")
             for text, fill in zip(texts, fills, strict=True)
