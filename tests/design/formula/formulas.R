@@ -47,6 +47,8 @@ valued <- c(
   "y ~ poly(x, degree = 2):poly(z, 2)", "y ~ poly(x, 3, raw = TRUE) + poly(z, 1, raw = T)",
   "y ~ poly(x, 2, raw = FALSE)", "y ~ poly(scale(log(x)), 2)", "y ~ I(x - mean(x)) + I((z - mean(z))/sd(z))",
   "y ~ I((x - min(x))/(max(x) - min(x)))", "y ~ I(m - mean(m, na.rm = TRUE))", "y ~ I(x > mean(abs(x - mean(x))))",
+  "y ~ I(x > median(x)) + I(m - median(m, na.rm = TRUE)) + pmin(z, quantile(z, 0.9))",
+  "y ~ cut(x, quantile(x), include.lowest = TRUE)", "y ~ cut(m, quantile(m, 0:3/3, na.rm = TRUE))",
   "y ~ x + offset(log(k)) + offset(z)", "y ~ offset(z)", "cbind(k, 12 - k) ~ x", "cbind(s = k, f = año.1) ~ g",
   "y / k ~ x", "I(y > 2) ~ x", "sqrt(y) ~ x", "scale(y) ~ z"
 )

@@ -50,6 +50,12 @@ def test_nothing_to_learn_takes_no_pass():
     assert learn([variable(text, rows) for text in texts], None) == {}
 
 
+def test_a_median_of_too_many_rows_is_refused():
+    late = Rows({"x": np.ones(2)}, 2, offset=10_000_000)
+    with pytest.raises(BetahatError, match="limited to"):
+        learn([variable("I(x - median(x))", late)], lambda task, merge: task(late))
+
+
 def test_what_is_learned_is_frozen():
     assert_array_equal(value_of("scale(x)", {"x": [5]}, x=[1, 2, 3]), [3])
     assert_array_equal(value_of("I(x - max(x))", {"x": [5]}, x=[1, 2, 3]), [2])
@@ -110,6 +116,8 @@ def test_no_rows_give_no_values(text):
         ("I(x %in% 1:1e9)", "at most"),
         ("I(m - mean(m))", "mean(m, na.rm = TRUE)"),
         ("scale(log(2 - x))", "row 2"),
+        ("I(x > quantile(x, 50))", "from 0 to 1"),
+        ("I(m > quantile(m, 0.1))", "quantile(m, 0.1, na.rm = TRUE)"),
         ("scale(x * 0)", "do not vary"),
         ("scale(x + NA)", "all its values are missing"),
         ("poly(x, 3)", "distinct values, which is 3"),

@@ -56,7 +56,7 @@ def _operand(expr: Expr, rows: Rows, learned: Learned) -> Operand:
     if not expr.operands:
         return Operand(expr, _leaf(expr, rows))
     if expr.calls(*AGGREGATES):  # frozen at the fit
-        return Operand(expr, np.array([learned[expr.label]], dtype=float))
+        return Operand(expr, np.array(learned[expr.label], dtype=float, ndmin=1))
     call = prepare(expr, rows, learned)
     if expr.kind == "group" or expr.calls("I"):
         return call.x

@@ -13,11 +13,13 @@ from betahat.design.formula.moments import Moments
 from betahat.design.formula.signatures import AGGREGATES, CASTS
 from betahat.design.formula.tree import Expr
 from betahat.design.formula.values import Call, Learned, Operand
-from betahat.errors import DataError
+from betahat.errors import DataError, FormulaError
 from betahat.sources.rows import Rows
 from betahat.sources.source import add
 
 Reduce: TypeAlias = Callable[[Callable[[Rows], Any], Callable[[Any, Any], Any]], Any]
+
+MAX_RANKED_ROWS = 10_000_000  # a median or quantile holds its column in memory
 
 _GLANCE = 1000  # rows in which to look for distinct values before sorting them all
 
@@ -30,6 +32,7 @@ class _Survey(NamedTuple):
     moments: Moments = Moments()
     distinct: frozenset[float] = frozenset()  # enough of them to tell whether a degree is too high
     missing: int = 0
+    held: tuple[Floats, ...] = ()  # all the values, for a median or quantile
 
 
 def learn(exprs: Sequence[Expr], reduce: Reduce) -> Learned:
@@ -82,7 +85,10 @@ def _survey(call: Call, offset: int) -> _Survey:
         row = offset + int(bad.argmax()) + 1
         raise DataError("formula.not_finite", call=expr.label, term=x.expr.label, row=row)
     distinct = _some_distinct(present, transforms.degree_of(call) + 1) if expr.word == "poly" else frozenset()
-    return _Survey(rowless, None, Moments.of(present), distinct, len(numbers) - len(present))
+    held = (present.copy(),) if expr.calls("median", "quantile") else ()
+    if held and offset + len(numbers) > MAX_RANKED_ROWS:
+        raise DataError("formula.too_many_to_rank", call=expr.label, limit=MAX_RANKED_ROWS)
+    return _Survey(rowless, None, Moments.of(present), distinct, len(numbers) - len(present), held)
 
 
 def _present(numbers: Floats) -> Floats:
@@ -105,7 +111,8 @@ def _merge(left: _Survey, right: _Survey) -> _Survey:
             left.levels[label] = used or left.levels.get(label, False)
         return left
     distinct = frozenset(sorted(left.distinct | right.distinct)[: transforms.MAX_DEGREE + 1])
-    return _Survey(left.call, None, left.moments.merge(right.moments), distinct, left.missing + right.missing)
+    moments = left.moments.merge(right.moments)
+    return _Survey(left.call, None, moments, distinct, left.missing + right.missing, left.held + right.held)
 
 
 def _settle(survey: _Survey) -> Any:
@@ -119,12 +126,7 @@ def _settle(survey: _Survey) -> Any:
     if not moments.size:
         raise DataError("formula.no_values", call=label)
     if function in AGGREGATES:
-        if survey.missing and not call.flag("na.rm"):
-            mend = f"{function}({call.x.expr.label}, na.rm = TRUE)"
-            raise DataError("formula.needs_na_rm", call=label, count=survey.missing, mend=mend)
-        return {"mean": moments.mean, "sd": moments.spread(), "min": moments.low, "max": moments.high}[
-            function
-        ]
+        return _aggregate(survey)
     if function == "cut":
         return factors.even_breaks(call, moments.low, moments.high)
     if function == "scale":
@@ -134,6 +136,25 @@ def _settle(survey: _Survey) -> Any:
     if not 0 < moments.squares < np.inf:
         raise DataError("formula.no_spread", call=label)
     return transforms.start_poly(moments)
+
+
+def _aggregate(survey: _Survey) -> float | list[float]:
+    call, moments = survey.call, survey.moments
+    function, label = call.expr.word, call.expr.label
+    if survey.missing and not call.flag("na.rm"):
+        mend = label if call.get("na.rm") is None else f"{function}({call.x.expr.label})"
+        raise DataError(
+            "formula.needs_na_rm", call=label, count=survey.missing, mend=f"{mend[:-1]}, na.rm = TRUE)"
+        )
+    if function == "median":
+        return float(np.median(np.concatenate(survey.held), overwrite_input=True))
+    if function == "quantile":
+        given = call.get("probs")
+        shares = np.linspace(0, 1, 5) if given is None else given.numbers()
+        if not ((shares >= 0) & (shares <= 1)).all():
+            raise FormulaError("formula.bad_shares", call=label)
+        return np.quantile(np.concatenate(survey.held), shares, overwrite_input=True).tolist()
+    return {"mean": moments.mean, "sd": moments.spread(), "min": moments.low, "max": moments.high}[function]
 
 
 def _poly_sums(exprs: Sequence[Expr], learned: Learned, rows: Rows) -> tuple[Floats, ...]:

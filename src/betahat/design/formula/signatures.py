@@ -11,7 +11,7 @@ MATHS = (
     *("log2", "log10", "log1p", "exp", "expm1", "sqrt", "abs", "sign", "floor", "ceiling", "trunc"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
 )
-AGGREGATES = ("mean", "sd", "min", "max")
+AGGREGATES = ("mean", "sd", "min", "max", "median", "quantile")
 CASTS = ("as.numeric", "as.double", "as.integer")
 
 
@@ -39,7 +39,9 @@ SIGNATURES = {
     **dict.fromkeys(CASTS, Signature(("x",))),
     "scale": Signature(("x",), ("center", "scale")),
     "poly": Signature(("x",), ("degree", "raw")),
-    **dict.fromkeys(AGGREGATES, Signature((DOTS,), ("na.rm",))),
+    **dict.fromkeys(("mean", "sd", "median"), Signature(("x",), ("na.rm",))),
+    **dict.fromkeys(("min", "max"), Signature((DOTS,), ("na.rm",))),
+    "quantile": Signature(("x",), ("probs", "na.rm")),
     "offset": Signature(("object",)),
     "cbind": Signature((DOTS,)),
     "c": Signature((), (DOTS,), (DOTS,)),
