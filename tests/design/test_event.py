@@ -69,3 +69,8 @@ def test_a_single_class_passes_only_if_recognisable():
     assert choose_event(["No"], "si", "y", allow_single=True) == Classes("sí", "No")
     with pytest.raises(DataError, match="only one class"):
         choose_event(["caso"], None, "y", allow_single=True)
+
+
+def test_booleans_and_zero_or_one_stand_for_each_other():
+    assert list(Classes("1", "0").code(["FALSE", "TRUE"])) == [0, 1]
+    assert list(Classes("FALSE", "TRUE").code(["0", "1"])) == [1, 0]

@@ -64,7 +64,7 @@ def test_bins_keep_within_their_stated_bounds(centre, limit):
     assert np.abs(found.sizes.cumsum() - truth.sizes.cumsum()).sum() <= found.count_error
     assert found.expected_events.sum() == close(truth.expected_events.sum())
 
-    truth, found = (calibration(s, CLASSES, fit_line=None) for s in (exact, binned))
+    truth, found = (calibration(s, CLASSES) for s in (exact, binned))
     assert abs(found.brier - truth.brier) <= found.brier_error
 
 

@@ -1,27 +1,21 @@
 """Whether predicted probabilities match observed frequencies: Brier score, curve, slope and intercept."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
-from scipy import special
 
-from betahat.arrays import Floats
 from betahat.design.event import Classes
 from betahat.errors import Notice, check_level
 from betahat.evaluation.groups import Groups, group_scores
+from betahat.evaluation.line import fit_intercept, fit_line
 from betahat.evaluation.pairs import dot
 from betahat.evaluation.result import Evaluation, approximate, count, exact_interval
 from betahat.evaluation.scores import Scores
 from betahat.inference.distribution import Tally
 from betahat.language import Message
-
-# (logit, events, others, slope_fixed) to the logistic fit's (intercept, slope); the arrays are (rows,).
-FitLine: TypeAlias = Callable[[Floats, Floats, Floats, bool], tuple[float, float]]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -35,7 +29,6 @@ class Calibration(Evaluation):
     groups: Groups
     level: float  # of the table's intervals
     scores: Scores
-    fit_line: FitLine
 
     @property
     def intercept(self) -> float:
@@ -51,7 +44,7 @@ class Calibration(Evaluation):
     def in_the_large(self) -> float:
         """The intercept with the slope held at 1; above 0 when the predictions are too low."""
         events, others = map(_uncertain, self.scores.tallies)
-        return self._fit(events, others, True)[0] if events.total and others.total else math.nan
+        return fit_intercept(events, others) if events.total and others.total else math.nan
 
     @property
     def table(self) -> pl.DataFrame:
@@ -73,13 +66,7 @@ class Calibration(Evaluation):
     def _line(self) -> tuple[float, float]:
         events, others = map(_uncertain, self.scores.tallies)
         slope = _limiting_slope(events, others)
-        return self._fit(events, others, False) if slope is None else (math.nan, slope)
-
-    def _fit(self, events: Tally, others: Tally, slope_fixed: bool) -> tuple[float, float]:
-        logit = special.logit(np.concatenate((events.values, others.values)))
-        of_events = np.concatenate((events.weights, np.zeros(len(others.values))))
-        of_others = np.concatenate((np.zeros(len(events.values)), others.weights))
-        return self.fit_line(logit, of_events, of_others, slope_fixed)
+        return fit_line(events, others) if slope is None else (math.nan, slope)
 
 
 def calibration(
@@ -90,7 +77,6 @@ def calibration(
     *,
     level: float = 0.95,
     held_out: bool | None = None,
-    fit_line: FitLine,
 ) -> Calibration:
     """The calibration of probabilities."""
     check_level(level)
@@ -120,7 +106,6 @@ def calibration(
         groups=grouped,
         level=level,
         scores=scores,
-        fit_line=fit_line,
     )
 
 

@@ -6,10 +6,12 @@ two classes; `event` names the positive one unless they are 0/1, booleans or yes
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from betahat.design.event import Classes
 from betahat.errors import OptionError
+from betahat.evaluation import calibration as calibrations
 from betahat.evaluation import confusion as confusions
 from betahat.evaluation import gains as gains_tables
 from betahat.evaluation import hosmer_lemeshow as hosmer_lemeshows
@@ -77,11 +79,24 @@ def hosmer_lemeshow(
     lang: str | None = None,
 ) -> hosmer_lemeshows.HosmerLemeshow:
     """The Hosmer-Lemeshow test. Pass `held_out=True` if the model was not fitted on these rows."""
-
-    def compute(scores: Scores, classes: Classes) -> hosmer_lemeshows.HosmerLemeshow:
-        return hosmer_lemeshows.hosmer_lemeshow(scores, classes, groups, cuts, held_out=held_out)
-
+    compute = partial(hosmer_lemeshows.hosmer_lemeshow, groups=groups, cuts=cuts, held_out=held_out)
     return _evaluate(compute, observed, predicted, event, weights, lang, allow_single=bool(held_out))
+
+
+def calibration(
+    *,
+    observed: object,
+    predicted: object,
+    groups: int = 10,
+    cuts: str = "quantile",
+    level: float = 0.95,
+    event: object = None,
+    weights: object = None,
+    lang: str | None = None,
+) -> calibrations.Calibration:
+    """The Brier score, and the calibration curve, slope and intercept, of predicted probabilities."""
+    compute = partial(calibrations.calibration, groups=groups, cuts=cuts, level=level)
+    return _evaluate(compute, observed, predicted, event, weights, lang, allow_single=True)
 
 
 def gains(
@@ -94,10 +109,7 @@ def gains(
     lang: str | None = None,
 ) -> gains_tables.Gains:
     """Events, capture and lift by quantile group of the score, the highest first."""
-
-    def compute(scores: Scores, classes: Classes) -> gains_tables.Gains:
-        return gains_tables.gains(scores, classes, groups)
-
+    compute = partial(gains_tables.gains, groups=groups)
     return _evaluate(compute, observed, predicted, event, weights, lang, allow_single=False)
 
 

@@ -19,6 +19,7 @@ from betahat.inference.bins import Bins, run_edges
 # A bin takes 32 bytes, and merging needs room for several copies.
 _LIMIT_PER_BIN = 256
 _FEWEST_BINS, _MOST_BINS = 64, 1 << 17
+_BINNED_AT_ONCE = 1 << 19  # binning needs several temporary numbers for each value
 _RUN = 1 << 17
 
 
@@ -152,10 +153,15 @@ class Distribution:
     def binned(self) -> "Distribution":
         """The same distribution with all its values in bins."""
         most = _MOST_BINS if self.limit is None else self.limit // _LIMIT_PER_BIN
-        tally = Tally.of(*self.joined())
-        weights = np.maximum(tally.weights, 1e-300)  # a running total can swallow a minute weight
-        bins = Bins.of(tally.values, weights, min(max(most, _FEWEST_BINS), _MOST_BINS))
-        return replace(self, parts=(), part_bytes=0, bins=self.bins.join(bins) if self.bins else bins)
+        capacity = min(max(most, _FEWEST_BINS), _MOST_BINS)
+        values, weights = self.joined()
+        bins = self.bins or Bins.of(np.empty(0), np.empty(0), capacity)
+        for start in range(0, len(values), _BINNED_AT_ONCE):
+            run = slice(start, start + _BINNED_AT_ONCE)
+            tally = Tally.of(values[run], None if weights is None else weights[run])
+            # A running total can swallow a minute weight, and a bin's mean divides by its weight.
+            bins = bins.join(Bins.of(tally.values, np.maximum(tally.weights, 1e-300), capacity))
+        return replace(self, parts=(), part_bytes=0, bins=bins)
 
     def tally(self) -> Tally:
         """The sorted form."""
