@@ -67,6 +67,10 @@ def test_every_way_of_saving_gives_the_same_table(saved, form):
         ("Autor,Ana\n\nx,y\n1,2\n3,4\n", {"x": [1, 3]}),
         ("Título\nx,y\na,b\nc,d\n", {"x": ["a", "c"]}),
         (",x\n0,1\n1,5\n", {"x": [1, 5]}),
+        ("# a\n# b, c\nTítulo: d, e\nx,y\n1,2\n3,4\n", {"x": [1, 3]}),
+        ("a,,c\nu,v,w\nu,v,x\n", {"a": ["u", "u"]}),
+        ("g,x\na,1\nb,2\n\nc,\n", {"x": [1, 2, None]}),
+        ("g,x\nTotal,3\n", {"x": [3]}),
         ("x,,z\n1,2,3\n4,5,6\n", {"x": [1, 4], "V2": [2, 5]}),
         ('x,g\n1,5" pipe\n2,b\n3,6" pipe\n', {"g": ['5" pipe', "b", '6" pipe']}),
         ('x,g\n1,a\n2,"b\n\nFuente: c"\n', {"g": ["a", "b\n\nFuente: c"]}),
@@ -183,6 +187,10 @@ def test_a_late_byte_in_another_encoding_is_refused(saved, small_blocks):
     content = (long_text("1;1;a", "{n};1;ñ") + "1;1;?\n" + "1;1;a\n" * 400).encode().replace(b"?", b"\xf1")
     with pytest.raises(FileError, match="not all in the encoding"):
         read(saved(content))
+
+
+def test_points_in_text_survive_beside_decimal_commas(saved, small_blocks):
+    assert read(saved(long_text("1;.;a", "{n};{n},5;D.C.")))["g"].to_list() == ["D.C."] * 400 + ["a", "a"]
 
 
 def test_the_estimate_is_near_the_size(saved):

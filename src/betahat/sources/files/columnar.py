@@ -31,13 +31,14 @@ class Columnar(Reader):
             self._scan = scan.rename(dict(zip(written, header.columns, strict=True)))
         super().__init__(header, pl.DataFrame(), [], declares_text=True)
 
-    def whole(self, columns: Sequence[str], hints: Mapping[str, Hint]) -> Iterator[pl.DataFrame]:
-        with self._failing():
-            yield self._select(columns).collect()
-
-    def blocks(self, columns: Sequence[str], hints: Mapping[str, Hint]) -> Iterator[pl.DataFrame]:
+    def blocks(
+        self, columns: Sequence[str], hints: Mapping[str, Hint], whole: bool = False
+    ) -> Iterator[pl.DataFrame]:
         scan = self._select(columns)
         with self._failing():
+            if whole:
+                yield scan.collect()
+                return
             batches = iter(scan.collect_batches(chunk_size=max(BLOCK_CELLS // len(columns), 1)))
             yield next(batches, pl.DataFrame(schema=scan.collect_schema()))
             yield from batches

@@ -81,9 +81,9 @@ class DataFile:
     ) -> Iterator[pl.DataFrame]:
         names = self._checked(columns)
         typist, done = self._typist(), 0
-        blocks = self._reader.whole if whole else self._reader.blocks
         # With no column asked for, any one gives the number of rows.
-        for block in self._watched(blocks(names or self._reader.header.kept[:1], typist.hints)):
+        blocks = self._reader.blocks(names or self._reader.header.kept[:1], typist.hints, whole)
+        for block in self._watched(blocks):
             typed = {
                 name: typist.labels(block[name])
                 if name in text and block[name].dtype != pl.Enum

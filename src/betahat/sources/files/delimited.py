@@ -26,10 +26,11 @@ from betahat.sources.files.numbers import is_number
 from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.reader import Hint, Reader, blank_rows
 from betahat.sources.files.stored import Stored
-from betahat.sources.files.text import Text
+from betahat.sources.files.text import Text, read_ahead
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n')  # the line that tells Excel the separator
 _END = "end of text"
+_POINT = "\x1f"  # stands in for a point while polars parses
 _ZLIB_MAGIC = b"x^"  # polars would try to decompress a piece that starts so
 _USUAL_MARKS = {",": ".", ";": ","}
 
@@ -64,9 +65,11 @@ class Delimited(Reader):
         header = Header.of(cells, empty, complete and not stream.read(1))
         super().__init__(header, pl.DataFrame(), notices, usual_mark=_USUAL_MARKS.get(found or ""))
 
-    def blocks(self, columns: Sequence[str], hints: Mapping[str, Hint]) -> Iterator[pl.DataFrame]:
+    def blocks(
+        self, columns: Sequence[str], hints: Mapping[str, Hint], whole: bool = False
+    ) -> Iterator[pl.DataFrame]:
         done, skip = 0, self._skip
-        for piece, last in self.text.pieces():
+        for piece, last in read_ahead(self.text.pieces(whole)):
             piece, skip = piece[skip:], 0
             if last:
                 piece = self._without_footer(piece)
@@ -117,13 +120,11 @@ class Delimited(Reader):
         if not piece or self.separator == " " or (quoted and f'{self.separator} "'.encode() in piece):
             return None
         every = self.header.columns
-        comma = any(hint.mark == "," for hint in hints.values())
-        # With a decimal comma polars still takes a point as one, and would read 12.000 as twelve.
-        mark = "." if not comma else None if b"." in piece or self.separator == "," else ","
+        mark = "," if any(hint.mark == "," for hint in hints.values()) and self.separator != "," else "."
         usable = {name: hint for name, hint in hints.items() if hint.whole or hint.mark == mark}
         for wanted, typed in ({*columns, every[-1]}, usable), (set(every), {}):
             with suppress(pl.exceptions.PolarsError):
-                frame = self._parse(piece, wanted, typed, mark == ",")
+                frame = self._parse(piece, wanted, typed, comma=bool(typed) and mark == ",")
                 if self._is_ragged(piece, frame):
                     return None
                 blank = blank_rows(frame)
@@ -136,7 +137,12 @@ class Delimited(Reader):
     def _parse(self, piece: bytes, wanted: set[str], hints: Mapping[str, Hint], comma: bool) -> pl.DataFrame:
         every = self.header.columns
         types = {name: pl.Int64 if hint.whole else pl.Float64 for name, hint in hints.items()}
-        return pl.read_csv(
+        # With a decimal comma polars still takes a point for one, and would read 12.000 as twelve.
+        hidden = comma and b"." in piece
+        if hidden and _POINT.encode() in piece:
+            return self._parse(piece, wanted, {}, comma=False)
+        piece = piece.replace(b".", _POINT.encode()) if hidden else piece
+        frame = pl.read_csv(
             b"\n" + piece if piece.startswith(_ZLIB_MAGIC) else piece,
             skip_lines=piece.startswith(_ZLIB_MAGIC),
             has_header=False,
@@ -147,6 +153,11 @@ class Delimited(Reader):
             decimal_comma=comma,
             truncate_ragged_lines=False,
         )
+        return (
+            frame.with_columns(pl.col(pl.String).str.replace_all(_POINT, ".", literal=True))
+            if hidden
+            else frame
+        )
 
     def _is_ragged(self, piece: bytes, frame: pl.DataFrame) -> bool:
         """polars pads a short row, with a null last cell, and refuses a long one only if it reads all."""
@@ -156,7 +167,8 @@ class Delimited(Reader):
             return False
         data = np.frombuffer(piece, np.uint8)
         if b'"' in piece:
-            data = data * ~np.logical_xor.accumulate(data == ord('"'))
+            runs = np.diff(np.flatnonzero(data == ord('"')), prepend=0, append=len(data))
+            data = data * np.repeat(np.arange(len(runs)) % 2 == 0, runs)
         separators = data == ord(self.separator)
         if np.count_nonzero(separators) != frame.height * (len(every) - 1):
             return True

@@ -72,7 +72,7 @@ def find_header(rows: Sequence[Row], path: str) -> int:
     numeric = _numeric_columns(body)
     wide = [at for at in wide if _filled(rows[at]) * 2 > width]
     if not numeric:
-        return next(at for at in wide if _filled(rows[at]) >= width - (not rows[at][0]) or at == wide[-1])
+        return next((at for at in wide if _filled(rows[at]) >= width - 1), wide[0])
 
     def is_data(at: int) -> bool:
         return sum(column < len(rows[at]) and is_number(rows[at][column]) for column in numeric) * 2 > len(
@@ -134,7 +134,7 @@ def _is_total(row: Row, others: Sequence[Row]) -> bool:
     if not _TOTAL.fullmatch(label) or not all(is_number(cell) for cell in row if cell and cell != label):
         return False
     # "Total" is also a category, beside "Partial".
-    return not any(label in other[at : at + 1] for other in others)
+    return bool(others) and not any(label in other[at : at + 1] for other in others)
 
 
 def _is_note(rows: Sequence[Row], at: int, top: Sequence[Row]) -> bool:
@@ -146,7 +146,9 @@ def _is_note(rows: Sequence[Row], at: int, top: Sequence[Row]) -> bool:
     if _filled(row) > 1 or _USUAL.in_numbers(row[0]):
         return False
     before = next((earlier for earlier in reversed(rows[:at]) if _filled(earlier) != 1), row)
-    return not any(before) or (" " in row[0] and (len(row) == 1 or 0 in _numeric_columns(top[:10])))
+    # Alone, none of these tells a note from a row with only its first cell filled in, or a cut one.
+    signs = not any(before), " " in row[0], len(row) == 1 or 0 in _numeric_columns(top[:10])
+    return sum(signs) > 1
 
 
 def _filled(row: Row) -> int:
@@ -155,9 +157,10 @@ def _filled(row: Row) -> int:
 
 def _words(row: Row) -> int:
     """How many distinct cells could be names."""
-    return sum(
-        not (_USUAL.in_text(cell) or is_number(cell.lstrip("<>")) or cell[-1] == ":") for cell in set(row)
+    details = (
+        _USUAL.in_text(cell) or is_number(cell.lstrip("<>")) or ": " in f"{cell} " for cell in set(row)
     )
+    return sum(not detail for detail in details) - row[0].startswith("# ")
 
 
 def _numeric_columns(rows: Sequence[Row]) -> list[int]:

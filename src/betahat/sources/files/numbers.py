@@ -5,7 +5,6 @@ The patterns are read both by `re` and by polars.
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 
 import polars as pl
 
@@ -13,7 +12,7 @@ _SPACE = "[ \u00a0\u202f\u2009]"
 _MINUS = "[-−–]"
 _CURRENCY = r"[A-Z]{0,3}\$|[€£¥₡₲]|S/\.?"
 _AMBIGUOUS = r"^[^0-9]*[1-9][0-9]{0,2}(?:['’][0-9]{3})*[.,][0-9]{3}[^0-9]*$"
-_WITNESSES = 200
+_WITNESSES = 50
 
 
 def _pattern(mark: str, group: str) -> str:
@@ -51,13 +50,14 @@ def ambiguous(cells: pl.Series) -> pl.Series:
 
 def shown_mark(cells: pl.Series) -> str | None:
     """The decimal mark that a column's own cells show; None if none does."""
-    if len(cells) > _WITNESSES:
-        cells = marked(cells)
-        cells = cells.filter(~ambiguous(cells)).head(_WITNESSES)
-    return _majority(marks_of(cell.strip()) for cell in cells.to_list() if cell)
+    if (mark := _majority(cells.head(_WITNESSES))) or len(cells) <= _WITNESSES:
+        return mark
+    cells = marked(cells)
+    return _majority(cells.filter(~ambiguous(cells)).head(_WITNESSES)) if len(cells) else None
 
 
-def _majority(readings: Iterable[list[str]]) -> str | None:
+def _majority(cells: pl.Series) -> str | None:
+    readings = (marks_of(cell.strip()) for cell in cells.to_list() if cell and not cell.isdigit())
     votes = Counter(marks[0] for marks in readings if len(marks) == 1)
     return max(votes, key=votes.__getitem__, default=None)
 

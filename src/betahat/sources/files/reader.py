@@ -32,17 +32,30 @@ class Reader:
     codebook: Mapping[str, "Coding"] | None = None
     usual_mark: str | None = None  # the decimal mark that goes with the separator
 
-    def blocks(self, columns: Sequence[str], hints: Mapping[str, Hint]) -> Iterator[pl.DataFrame]:
-        """The cells of `columns`, in at least one block. `hints` may grow from one block to the next."""
-        yield self.frame[list(columns)]
+    def blocks(
+        self, columns: Sequence[str], hints: Mapping[str, Hint], whole: bool = False
+    ) -> Iterator[pl.DataFrame]:
+        """The cells of `columns` in one or more blocks, which may be large if the `whole` will be kept.
 
-    def whole(self, columns: Sequence[str], hints: Mapping[str, Hint]) -> Iterator[pl.DataFrame]:
-        """Like `blocks`, for a caller that will keep them all."""
-        return self.blocks(columns, hints)
+        `hints` may change from one block to the next.
+        """
+        yield self.frame[list(columns)]
 
     def estimated_bytes(self, columns: Sequence[str]) -> int:
         """Roughly the memory that `columns` take once typed."""
         return int(self.frame[list(columns)].estimated_size())
+
+
+def is_cell(kind: pl.DataType) -> bool:
+    """Whether a cell of a text file or a sheet can hold a value of this type."""
+    return not (kind.is_nested() or kind in (pl.Binary, pl.Duration, pl.Object))
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """A column of any type as text."""
+    if is_cell(cells.dtype):
+        return cells.cast(pl.String)
+    return pl.Series(cells.name, [cell if cell is None else str(cell) for cell in cells.to_list()], pl.String)
 
 
 def row_bytes(sample: pl.DataFrame) -> float:

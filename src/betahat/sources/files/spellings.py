@@ -1,5 +1,6 @@
 """The words that stand for a missing value, for true and false, and for a date."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -58,7 +59,7 @@ class MissingValues:
 
     def without_codes(self, values: pl.Series) -> pl.Series:
         """Numbers with null for NaN and for the user's codes."""
-        if values.dtype.is_float() and values.is_nan().any():
+        if values.dtype.is_float() and math.isnan(values.sum()):
             values = values.fill_nan(None)
         if not self.codes:
             return values

@@ -4,8 +4,10 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property
+from contextvars import copy_context
+from functools import cached_property, partial
 from typing import BinaryIO
 
 import numpy as np
@@ -16,6 +18,7 @@ from betahat.sources.files.stored import Stored
 
 FIRST_BYTES = 1 << 18
 BLOCK_BYTES = 1 << 23
+WHOLE_BLOCKS = 3.5  # larger pieces parse faster, up to the 32 MB that the allocator will reuse
 _SAMPLE_BYTES = 1 << 14
 _LINES_IN_A_CELL = 10_000
 
@@ -43,9 +46,9 @@ class Text:
         any(self._encoding for _ in self.pieces())
         return self._encoding or "utf-8"
 
-    def pieces(self) -> Iterator[tuple[bytes, bool]]:
+    def pieces(self, whole: bool = False) -> Iterator[tuple[bytes, bool]]:
         """Each piece, and whether it is the last. The last has enough rows to tell a footer from data."""
-        pieces = self._pieces()
+        pieces = self._pieces(int(BLOCK_BYTES * WHOLE_BLOCKS) if whole else BLOCK_BYTES)
         piece = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
         for following in pieces:
             if len(following) < FIRST_BYTES // 4:
@@ -60,7 +63,7 @@ class Text:
         with self._decoding():
             return piece.decode("utf-8")
 
-    def _pieces(self) -> Iterator[bytes]:
+    def _pieces(self, largest: int) -> Iterator[bytes]:
         size = FIRST_BYTES
         with self._stored.open() as stream, self._decoding():
             if self._wide:
@@ -71,7 +74,7 @@ class Text:
             while piece := _whole_records(stream, size):
                 ready = self._wide or self._encoding == "utf-8" or piece.isascii()
                 yield piece if ready else self._as_utf8(piece)
-                size = BLOCK_BYTES
+                size = min(12 * size, largest)
 
     def _as_utf8(self, piece: bytes) -> bytes:
         if self._encoding is None:
@@ -79,7 +82,9 @@ class Text:
             end = piece.find(b"\n", first + _SAMPLE_BYTES)
             sample = piece[piece.rfind(b"\n", 0, first) + 1 : end if end > 0 else None]
             self._encoding = codecs.lookup(find_encoding(sample, NARROW_ENCODINGS, self._stored.name)).name
-        return piece.decode(self._encoding).encode("utf-8")
+        # cp1252 differs from Latin-1, which decodes ten times faster, only in the bytes 0x80 to 0x9F.
+        same = self._encoding == "cp1252" and np.frombuffer(piece, np.int8).min() >= 0xA0 - 256
+        return piece.decode("latin-1" if same else self._encoding).encode("utf-8")
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
@@ -95,24 +100,43 @@ class _Lines(io.RawIOBase):
     def __init__(self, stream: BinaryIO, source: str | None, target: str) -> None:
         self._text = io.TextIOWrapper(stream, encoding=source)
         self._target = target
+        self._waiting = b""
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        data = self._text.read(max(len(buffer) // 4, 1)).encode(self._target)
+        self._waiting = self._waiting or self._text.read(len(buffer)).encode(self._target)
+        data, self._waiting = self._waiting[: len(buffer)], self._waiting[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
 
 
-def _count_byte(piece: bytes, character: str) -> int:
-    """How often an ASCII character occurs: several times faster than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(character)))
+def read_ahead(pieces: Iterator[tuple[bytes, bool]]) -> Iterator[tuple[bytes, bool]]:
+    """The same pieces, each read and decoded on a thread while the one before it is parsed."""
+    piece, last = next(pieces)
+    with ThreadPoolExecutor(1) as pool:
+        while not last:
+            following = pool.submit(copy_context().run, partial(next, pieces))  # errors keep their language
+            yield piece, last
+            piece, last = following.result()
+    yield piece, last
+
+
+def _whole_lines(stream: BinaryIO, size: int) -> bytes:
+    if not (isinstance(stream, io.BufferedReader) and stream.seekable()):
+        return stream.read(size) + stream.readline()
+    # Looking ahead for the line's end saves a copy, which is a tenth of the time of a whole read.
+    start = stream.tell()
+    stream.seek(start + size)
+    size += len(stream.readline())
+    stream.seek(start)
+    return stream.read(size)
 
 
 def _whole_records(stream: BinaryIO, size: int) -> bytes:
-    parts = [stream.read(size), stream.readline()]
-    quotes = sum(_count_byte(part, '"') for part in parts if b'"' in part)
+    parts = [_whole_lines(stream, size)]
+    quotes = np.count_nonzero(np.frombuffer(parts[0], np.uint8) == ord('"')) if b'"' in parts[0] else 0
     # An odd count means a line break inside quotes, or else a lone inch sign that nothing will close.
     while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:
         parts.append(stream.readline())

@@ -13,7 +13,7 @@ from betahat.sources.files import numbers
 from betahat.sources.files.kinds import Kind, kind_of
 from betahat.sources.files.marks import Marks, unsettled
 from betahat.sources.files.options import ReadOptions
-from betahat.sources.files.reader import Hint, Reader
+from betahat.sources.files.reader import Hint, Reader, as_text
 from betahat.sources.files.spellings import TRUTH, MissingValues, date_format, dates, tidy
 from betahat.sources.rows import number_label
 
@@ -65,7 +65,7 @@ class Typist:
             cells = coding.without_missing(cells)
         if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
             return self._native(cells).cast(pl.Float64)
-        cells = cells.cast(pl.String)
+        cells = as_text(cells)
         mark = self.marks.settle(cells)
         values, bad = self._parse(cells, mark or ".")
         if mark is None and (unclear := unsettled(cells)).any():
@@ -85,7 +85,7 @@ class Typist:
             values = self._native(cells)
             written = {value: number_label(value) for value in _distinct(values)}
             return values.replace_strict(written, default=None, return_dtype=pl.String)
-        cells = cells.cast(pl.String)
+        cells = as_text(cells)
         found = {cell: tidy(cell) for cell in _untidy(cells, self._missing)}
         if "+" in found.values():
             self._signed.add(name)
@@ -136,9 +136,10 @@ class Typist:
         return self._kinds[name]
 
     def _judge(self, cells: pl.Series) -> Kind | None:
-        plain = numbers.parse_plain(cells, ".").cast(pl.Float64)
-        if plain.null_count() == cells.null_count() and plain.is_finite().any() and not self._missing.given:
-            return "number"
+        for mark in () if self._missing.given else ".,":
+            plain = numbers.parse_plain(cells, mark)
+            if plain.null_count() == cells.null_count() and plain.is_finite().any():
+                return "number"
         counts = _counts(cells, _JUDGED)
         kind = kind_of(counts, self._missing)
         if kind is None and len(cells) > _JUDGED:
@@ -155,7 +156,7 @@ class Typist:
             self._refuse("files.ambiguous_number", cells, unsettled(cells), done)
         values, bad = self._parse(cells, mark or ".")
         self._refuse("files.stray_text", cells, bad, done)
-        if cells.name not in self.hints:
+        if cells.name not in self.hints or cells.name in self._units:
             self._check_units(cells, values, done)
         return values
 

@@ -14,6 +14,7 @@ import polars as pl
 from betahat.atomic import atomic_path
 from betahat.errors import FileError
 from betahat.sources.files.dialect import Dialect
+from betahat.sources.files.reader import as_text, is_cell
 
 SHEET_ROWS = 1_048_575  # below the header
 _SHEET_COLUMNS = 16_384
@@ -87,10 +88,8 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     columns = {}
     for column in frame.get_columns():
         kind = column.dtype
-        if kind.is_nested() or kind in (pl.Binary, pl.Duration, pl.Object):
-            column = pl.Series(column.name, [v if v is None else str(v) for v in column.to_list()], pl.String)
-        elif kind in (pl.Enum, pl.Categorical):
-            column = column.cast(pl.String)
+        if not is_cell(kind) or kind in (pl.Enum, pl.Categorical):
+            column = as_text(column)
         columns[column.name] = column.fill_nan(None) if kind.is_float() else column
     return pl.DataFrame(columns)
 
