@@ -25,7 +25,7 @@ class Distribution(Protocol):
 
     def working(self, link: Link, eta: Floats, y: Floats) -> Working: ...
 
-    def saturated(self, y: Floats, weights: Floats, trials: Floats | None, dispersion: float) -> Floats:
+    def saturated(self, y: Floats, weights: Floats, trials: Floats, dispersion: float) -> Floats:
         """Each row's log-likelihood at mu = y. Any other fit's is less by deviance / (2 dispersion)."""
 
 
@@ -37,7 +37,7 @@ class Gaussian:
         residual, slope = y - link.mu(eta), link.slope(eta)
         return Working(residual * residual, residual * slope, slope * slope)
 
-    def saturated(self, y: Floats, weights: Floats, trials: Floats | None, dispersion: float) -> Floats:
+    def saturated(self, y: Floats, weights: Floats, trials: Floats, dispersion: float) -> Floats:
         return 0.5 * np.log(weights / (2 * np.pi * dispersion))
 
 
@@ -54,10 +54,9 @@ class Binomial:
         log_likelihood *= -2
         return Working(log_likelihood, y * tails.up - rest * tails.down, tails.up * tails.down)
 
-    def saturated(self, y: Floats, weights: Floats, trials: Floats | None, dispersion: float) -> Floats:
-        n = weights if trials is None else trials
-        ways = -np.log1p(n) - special.betaln(n * y + 1, n * (1 - y) + 1)
-        return weights * (ways / n - special.entr(y) - special.entr(1 - y))
+    def saturated(self, y: Floats, weights: Floats, trials: Floats, dispersion: float) -> Floats:
+        ways = -np.log1p(trials) - special.betaln(trials * y + 1, trials * (1 - y) + 1)
+        return weights * (ways / trials - special.entr(y) - special.entr(1 - y))
 
 
 class Poisson:
@@ -71,7 +70,7 @@ class Poisson:
         deviance = 2 * (y * (np.log(np.maximum(y, _TINY)) - log_mu) - residual)
         return Working(deviance, residual * rate, mu * rate * rate)
 
-    def saturated(self, y: Floats, weights: Floats, trials: Floats | None, dispersion: float) -> Floats:
+    def saturated(self, y: Floats, weights: Floats, trials: Floats, dispersion: float) -> Floats:
         return weights * (special.xlogy(y, y) - y - special.gammaln(y + 1))
 
 
@@ -84,6 +83,6 @@ class Gamma:
         ratio, rate = y / mu, link.slope(eta) / mu
         return Working(2 * (ratio - 1 - np.log(ratio)), (ratio - 1) * rate, rate * rate)
 
-    def saturated(self, y: Floats, weights: Floats, trials: Floats | None, dispersion: float) -> Floats:
+    def saturated(self, y: Floats, weights: Floats, trials: Floats, dispersion: float) -> Floats:
         shape = 1 / dispersion
         return weights * (shape * (np.log(shape) - 1) - special.gammaln(shape) - np.log(y))

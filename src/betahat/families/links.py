@@ -62,7 +62,10 @@ def _probit_tails(eta: Floats) -> Tails:
     log_smaller = special.log_ndtr(-np.abs(eta))
     log_larger = np.log1p(-np.exp(log_smaller))
     negative = eta < 0
-    log_mu, log_rest = np.where(negative, log_smaller, log_larger), np.where(negative, log_larger, log_smaller)
+    log_mu, log_rest = (
+        np.where(negative, log_smaller, log_larger),
+        np.where(negative, log_larger, log_smaller),
+    )
     log_slope = -0.5 * eta * eta - _LOG_ROOT_2PI
     return Tails(log_mu, log_rest, np.exp(log_slope - log_mu), np.exp(log_slope - log_rest))
 

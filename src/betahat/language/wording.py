@@ -52,6 +52,10 @@ class Language:
     @classmethod
     def of(cls, lang: str | None = None, decimal: str = ".") -> "Language":
         """The language that a public `lang=` asks for."""
+        if decimal not in (".", ","):
+            from betahat.errors import check_choice  # errors are themselves worded in a language
+
+            check_choice("decimal", decimal, (".", ","))
         return cls(current_code(lang), decimal)
 
     def __call__(self, key: str, /, **values: Any) -> str:

@@ -17,7 +17,18 @@ from betahat.errors import DataError
 from betahat.sources.rows import Column, Factor, Order, number_label
 
 _PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
-_NATIVE = (pl.Float64, pl.Int64, pl.Float32, pl.Int32, pl.Int16, pl.Int8, pl.UInt64, pl.UInt32, pl.UInt16, pl.UInt8)
+_NATIVE = (
+    pl.Float64,
+    pl.Int64,
+    pl.Float32,
+    pl.Int32,
+    pl.Int16,
+    pl.Int8,
+    pl.UInt64,
+    pl.UInt32,
+    pl.UInt16,
+    pl.UInt8,
+)
 _FEW_ROWS = 1000  # below this, Python's own dict encodes text sooner than polars starts to
 
 

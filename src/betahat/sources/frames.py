@@ -24,6 +24,7 @@ class FrameTable:
     def __init__(self, data: Any, threads: int = 1) -> None:
         self._threads = threads
         self._converted: dict[str, Column | Deferred] = {}
+        self._copied: set[str] = set()
         keys = list(data) if isinstance(data, Mapping) else list(data.columns)
         self.names = tuple(map(str, keys))
         self._keys = dict(zip(self.names, keys, strict=True))
@@ -45,13 +46,18 @@ class FrameTable:
         for name in columns:
             if name not in self._converted:
                 values = self._data[self._keys[name]]
-                self._converted[name] = private_copy(to_column(values, name)) if small else to_sliceable(values, name)
-        return MemorySource({name: self._converted[name] for name in columns}, self._size, self._threads, small)
+                self._converted[name] = (
+                    private_copy(to_column(values, name)) if small else to_sliceable(values, name)
+                )
+                if small:
+                    self._copied.add(name)
+        converted = {name: self._converted[name] for name in columns}
+        return MemorySource(converted, self._size, self._threads, self._copied.issuperset(columns))
 
     def frames(self) -> Iterator[pl.DataFrame]:
         # polars shares the memory of the NumPy arrays that it was given, which their owner can still change.
-        for name, column in self._converted.items():
-            if isinstance(column, np.ndarray) and column.flags.owndata:
+        for name in self._copied:
+            if isinstance(column := self._converted[name], np.ndarray):
                 now = to_column(self._data[self._keys[name]], name)
                 if isinstance(now, Factor) or not np.array_equal(column, now, equal_nan=True):
                     raise ModelError("sources.changed", names=quoted([name]))
@@ -66,7 +72,11 @@ class FrameTable:
 
 def private_copy(column: Column) -> Column:
     """A column that shares no memory with the user's."""
-    return Factor(column.codes.copy(), column.labels, column.order) if isinstance(column, Factor) else column.copy()
+    return (
+        Factor(column.codes.copy(), column.labels, column.order)
+        if isinstance(column, Factor)
+        else column.copy()
+    )
 
 
 def _even_columns(data: Mapping[Any, Any]) -> tuple[dict[Any, Any], int]:
@@ -76,7 +86,9 @@ def _even_columns(data: Mapping[Any, Any]) -> tuple[dict[Any, Any], int]:
         raise DataError("sources.uneven", lengths=[f"{key}: {length}" for key, length in lengths.items()])
     size = next(iter(lengths.values()), 1 if data else 0)
     columns = {key: values if key in lengths else [values] * size for key, values in data.items()}
-    return {key: list(values) if isinstance(values, list) else values for key, values in columns.items()}, size
+    return {
+        key: list(values) if isinstance(values, list) else values for key, values in columns.items()
+    }, size
 
 
 def _is_column(values: Any) -> bool:

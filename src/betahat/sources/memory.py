@@ -37,7 +37,9 @@ class MemorySource:
 
     def _rows(self, start: int, stop: int) -> Rows:
         run = slice(start, stop)
-        return Rows({name: column[run] for name, column in self.columns.items()}, stop - start, self.offset + start)
+        return Rows(
+            {name: column[run] for name, column in self.columns.items()}, stop - start, self.offset + start
+        )
 
 
 @dataclass(frozen=True)

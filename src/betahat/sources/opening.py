@@ -25,6 +25,11 @@ class Access:
         if self.threads is not None and not (isinstance(self.threads, int) and self.threads > 0):
             raise OptionError("sources.bad_threads", value=repr(self.threads))
 
+    @property
+    def budget(self) -> int:
+        """The bytes that may be spent on holding rows, or on exact order statistics."""
+        return 2**31
+
 
 def open_table(data: Any, access: Access) -> Table:
     """Open a frame, a dict of columns, a list of rows, an Arrow table or a path."""

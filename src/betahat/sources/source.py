@@ -48,7 +48,9 @@ class Table(Protocol):
     def notices(self) -> Sequence[Notice]:
         """What reading has found so far that the user should know."""
 
-    def source(self, columns: Sequence[str], as_text: Collection[str] = (), or_text: Collection[str] = ()) -> Source:
+    def source(
+        self, columns: Sequence[str], as_text: Collection[str] = (), or_text: Collection[str] = ()
+    ) -> Source:
         """The named columns.
 
         Where a file leaves types open, those in `as_text` are text whatever they look like, and

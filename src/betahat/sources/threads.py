@@ -51,7 +51,10 @@ def single_threaded_blas() -> Iterator[None]:
 
 
 def map_reduce(
-    task: Callable[[Item], Summary], merge: Callable[[Summary, Summary], Summary], items: Sequence[Item], threads: int
+    task: Callable[[Item], Summary],
+    merge: Callable[[Summary, Summary], Summary],
+    items: Sequence[Item],
+    threads: int,
 ) -> Summary:
     """`task` on every item, merged in order. Each thread takes one run of neighbouring items."""
     if len(items) == 1:

@@ -1,0 +1,174 @@
+"""A block of the design matrix, behind the few products that statistics need.
+
+Numbers are held one column to a row of `dense`. A large factor stays as codes. Every column has a
+slot, its place in the vectors and matrices of those products; slot `width` is a bin for columns and
+cells that the model leaves out.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from betahat.arrays import Floats, Integers, Mask
+from betahat.sources.rows import Column, Rows
+
+
+class Strip(NamedTuple):
+    """Columns of which each row has one: `values` (or 1) in the slot of its cell."""
+
+    cells: Integers  # (rows,)
+    values: Floats | None  # (rows,)
+    slots: Integers  # (cells,)
+    factors: tuple[int, ...]  # strips of the same factors have the same cells
+
+    def times(self, numbers: Floats) -> Floats:
+        return numbers if self.values is None else numbers * self.values
+
+    def sums(self, numbers: Floats | None) -> Floats:
+        """The sum over each cell's rows of `numbers` (or 1) times the values."""
+        weights = self.values if numbers is None else self.times(numbers)
+        return np.bincount(self.cells, weights, len(self.slots)).astype(np.float64, copy=False)
+
+
+@dataclass(slots=True)
+class Block:
+    """Complete rows of positive weight, encoded. Never write to its arrays: they may be shared."""
+
+    dense: Floats  # (dense columns, rows)
+    dense_slots: Integers
+    strips: tuple[Strip, ...]
+    width: int
+    y: Floats  # empty if the rows were read without their outcome
+    weights: Floats | None  # prior weights
+    trials: Floats | None
+    offset: Floats | None
+    rows: Rows  # the run that it came from
+    kept: Integers | None  # which of that run's rows it holds; None for all
+
+    @property
+    def size(self) -> int:
+        return self.dense.shape[1]
+
+    @property
+    def positions(self) -> Integers:
+        """Each row's place in the whole input, from 0."""
+        return self.rows.offset + (np.arange(self.size) if self.kept is None else self.kept)
+
+    def column(self, name: str) -> Column:
+        """These rows of one of the source's own columns."""
+        column = self.rows.columns[name]
+        return column if self.kept is None else column[self.kept]
+
+    def spread(self, numbers: Floats) -> Floats:
+        """`numbers` (..., rows) set out over the whole run that the block came from, with NaN between."""
+        if self.kept is None:
+            return numbers
+        spread = np.full((*numbers.shape[:-1], self.rows.size), np.nan)
+        spread[..., self.kept] = numbers
+        return spread
+
+    def where(self, keep: Mask | Integers) -> "Block":
+        """Only the rows marked, or listed, in `keep`."""
+        index = np.flatnonzero(keep) if keep.dtype == bool else keep.astype(np.intp, copy=False)
+
+        def take(numbers: Floats | None) -> Floats | None:
+            return None if numbers is None else numbers[index]
+
+        return replace(
+            self,
+            dense=self.dense.take(index, axis=1),
+            strips=tuple(s._replace(cells=s.cells[index], values=take(s.values)) for s in self.strips),
+            y=self.y[index] if len(self.y) else self.y,
+            weights=take(self.weights),
+            trials=take(self.trials),
+            offset=take(self.offset),
+            kept=index if self.kept is None else self.kept[index],
+        )
+
+    def eta(self, theta: Floats) -> Floats:
+        """The linear predictor, offset included."""
+        eta = self.dot(theta)
+        if self.offset is not None:
+            eta += self.offset
+        return eta
+
+    def dot(self, theta: Floats) -> Floats:
+        """X theta: (width,) gives (rows,), and (k, width) gives (k, rows)."""
+        padded = np.zeros((*theta.shape[:-1], self.width + 1), self.dense.dtype)
+        padded[..., :-1] = theta
+        product = np.dot(padded.take(self.dense_slots, axis=-1), self.dense)
+        for strip in self.strips:
+            product += strip.times(padded.take(strip.slots, axis=-1).take(strip.cells, axis=-1))
+        return product
+
+    def transpose_dot(self, numbers: Floats) -> Floats:
+        """X' v: (rows,) gives (width,), and (k, rows) gives (k, width)."""
+        product = np.zeros((*numbers.shape[:-1], self.width + 1))
+        product.T[self.dense_slots] = np.dot(self.dense, numbers.T)
+        for strip in self.strips:
+            sums = (
+                strip.sums(numbers) if numbers.ndim == 1 else np.array([strip.sums(row) for row in numbers])
+            )
+            product.T[strip.slots] = sums.T
+        return product[..., :-1]
+
+    def quadratic(self, matrix: Floats) -> Floats:
+        """x' M x for each row x, with M symmetric and (width, width)."""
+
+        def entries(rows: Integers, columns: Integers) -> Floats:
+            inside = (rows < self.width) & (columns < self.width)
+            return matrix[rows * inside, columns * inside] * inside if self.width else inside * 0.0
+
+        slots = self.dense_slots[:, None]
+        total = np.einsum("ij,ij->j", np.dot(entries(slots, self.dense_slots), self.dense), self.dense)
+        for place, strip in enumerate(self.strips):
+            cross = np.einsum("ij,ij->j", entries(slots, strip.slots).take(strip.cells, axis=1), self.dense)
+            own = strip.slots[strip.cells]
+            for other in self.strips[:place]:
+                cross += other.times(entries(own, other.slots[other.cells]))
+            total += strip.times(2 * cross + strip.times(entries(strip.slots, strip.slots)[strip.cells]))
+        return total
+
+    def reach(self) -> Floats:
+        """(width,): a bound on the size of each column's entries."""
+        reach = np.zeros(self.width + 1)
+        reach[self.dense_slots] = np.maximum(
+            self.dense.max(axis=1, initial=0), -self.dense.min(axis=1, initial=0)
+        )
+        for strip in self.strips:
+            reach[strip.slots] = 1 if strip.values is None else np.abs(strip.values).max(initial=0)
+        return reach[:-1]
+
+    def matrix(self) -> Floats:
+        """(rows, width), with dummies written out: for a few rows only."""
+        matrix = np.zeros((self.width + 1, self.size))
+        matrix[self.dense_slots] = self.dense
+        for strip in self.strips:
+            matrix[strip.slots[strip.cells], np.arange(self.size)] = (
+                1 if strip.values is None else strip.values
+            )
+        return matrix[:-1].T
+
+
+def stack(blocks: list[Block]) -> Block:
+    """Blocks of one design, end to end. The result has no source rows."""
+
+    def join(arrays: list[Floats | None]) -> Floats | None:
+        return None if arrays[0] is None else np.concatenate([a for a in arrays if a is not None])
+
+    strips = tuple(
+        same[0]._replace(cells=np.concatenate([s.cells for s in same]), values=join([s.values for s in same]))
+        for same in zip(*(block.strips for block in blocks), strict=True)
+    )
+    return replace(
+        blocks[0],
+        dense=np.concatenate([block.dense for block in blocks], axis=1),
+        strips=strips,
+        y=np.concatenate([block.y for block in blocks]),
+        weights=join([block.weights for block in blocks]),
+        trials=join([block.trials for block in blocks]),
+        offset=join([block.offset for block in blocks]),
+        rows=Rows({}, 0),
+        kept=np.concatenate([block.positions for block in blocks]),
+    )

@@ -1,0 +1,221 @@
+"""A design: a source seen through a frozen schema, as blocks that a pass can summarise."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from betahat.arrays import Floats, Integers, Mask
+from betahat.design.basis import Basis
+from betahat.design.block import Block
+from betahat.design.conforming import conform
+from betahat.design.encoding import encode
+from betahat.design.formula import Expr
+from betahat.design.inputs import Inputs
+from betahat.design.schema import Schema
+from betahat.design.values import MOST_BLOCK_ROWS, Tally, Values, read_values, source_name
+from betahat.errors import ModelError, quoted
+from betahat.sources.rows import Rows
+from betahat.sources.source import Summary, add
+
+# Given a block of the centred design, which rows to keep, or by what to multiply their weights.
+Reweighting: TypeAlias = Callable[[Block], Mask | Floats]
+
+_BLOCK_CELLS = 1 << 19  # 4 MB: smaller blocks lose to the interpreter lock, larger ones to the cache
+_WORKING_ARRAYS = 4  # the per-row arrays that a task keeps beside the block
+_FEWEST_BLOCK_ROWS = 2048
+
+
+@dataclass
+class Ledger:
+    """What the first pass saw, shared by every view of one design."""
+
+    tally: Tally | None = None
+    sealed: bool = False  # the fit is over: the user has had the chance to change the data
+    resident: Block | None = None  # all the rows, if they are few enough to stay encoded
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """The part of a design that goes to where the rows are."""
+
+    schema: Schema
+    basis: Basis
+    reweightings: tuple[Reweighting, ...] = ()
+    zero_weights: bool = False  # whether to keep rows of zero weight
+
+    def values(self, rows: Rows, exprs: Sequence[Expr] | None = None) -> Values:
+        """Some of the schema's expressions, by default all, on a run of rows."""
+        exprs = self.schema.exprs if exprs is None else exprs
+        return read_values(exprs, conform(rows, self.schema.kinds), self.schema.learned)
+
+    def centred(self, values: Values, dtype: DTypeLike = np.float64) -> Block:
+        """Complete rows as a block of the centred design."""
+        return encode(self.schema, self.basis.centres, values, self.schema.outcome.read(values), dtype)
+
+    def working(self, block: Block) -> Block:
+        """A centred block as tasks see it."""
+        return self.basis.apply(self.weighted(block))
+
+    def weighted(self, block: Block) -> Block:
+        """A centred block without the rows that do not count."""
+        if not self.zero_weights:
+            block = _without_zero_weights(block)
+        for reweighting in self.reweightings:
+            factor = reweighting(block)
+            if factor.dtype == bool:
+                block = block if factor.all() else block.where(factor)  # type: ignore[arg-type]
+            else:
+                weights = factor if block.weights is None else factor * block.weights
+                block = _without_zero_weights(replace(block, weights=weights.astype(block.dense.dtype)))
+        return block
+
+
+@dataclass(frozen=True)
+class Design:
+    inputs: Inputs
+    encoder: Encoder
+    ledger: Ledger = field(default_factory=Ledger)
+
+    @property
+    def schema(self) -> Schema:
+        return self.encoder.schema
+
+    @property
+    def basis(self) -> Basis:
+        return self.encoder.basis
+
+    @property
+    def tally(self) -> Tally:
+        """The counts of input, complete and missing rows."""
+        if self.ledger.tally is None:
+            self.reduce(lambda block: 0)
+        assert self.ledger.tally is not None
+        return self.ledger.tally
+
+    @property
+    def block_rows(self) -> int:
+        strips = sum(strand.sparse for strand in self.schema.strands)
+        return block_rows(len(self.schema.dense_columns) + strips)
+
+    def reduce(
+        self,
+        task: Callable[[Block], Summary],
+        merge: Callable[[Summary, Summary], Summary] = add,
+        *,
+        outputs: int = 0,
+        single: bool = False,
+    ) -> Summary:
+        """One pass: `task` on every block, merged in row order. A block may have no rows.
+
+        The task may run in another process, so it must not refer to a design or a fit. `outputs` is
+        how many numbers it holds per row, if many. `single` allows blocks in single precision.
+        """
+        encoder, ledger, source = self.encoder, self.ledger, self.inputs.source
+        size = min(self.block_rows, block_rows(outputs))
+        if ledger.resident is not None:
+            return _in_pieces(encoder.working(ledger.resident), size, task, merge)
+        dtype = np.float32 if single and not len(self.basis.rebuilt) else np.float64
+        audit = ledger.tally is None or (ledger.sealed and ledger.tally.is_signed)
+        screen = audit or self.tally.complete < self.tally.rows
+        sign = audit and (ledger.tally is not None or not source.stable)
+
+        def on_rows(rows: Rows) -> tuple[Any, Tally | None]:
+            values = encoder.values(rows)
+            values, tally = values.complete(sign) if screen else (values, None)
+            return task(encoder.working(encoder.centred(values, dtype))), tally
+
+        def merge_both(left: Any, right: Any) -> tuple[Any, Tally | None]:
+            return merge(left[0], right[0]), add(left[1], right[1])
+
+        summary, tally = source.reduce(on_rows, merge_both, size)
+        if audit and tally is not None:
+            self._audit(tally)
+        return summary
+
+    def per_row(self, task: Callable[[Block], Floats]) -> Floats:
+        """A pass whose `task` gives numbers (..., rows), set out by input row with NaN where rows were dropped."""
+        if self.ledger.resident is not None:
+            block = self.encoder.working(self.ledger.resident)
+            return block.spread(task(block))
+        return np.concatenate(self.reduce(lambda block: [block.spread(task(block))]), axis=-1)
+
+    def head(self) -> Block:
+        """The first complete rows: at least one, if the design has any."""
+        if self.ledger.resident is None:
+            values, _ = self.encoder.values(self.inputs.source.head()).complete()
+            if (block := self.encoder.working(self.encoder.centred(values))).size:
+                return block
+        return self.reduce(lambda block: block, lambda left, right: left if left.size else right)
+
+    def in_basis(self, basis: Basis) -> "Design":
+        """The same rows in other working columns."""
+        moved = basis.centres is not self.basis.centres
+        ledger = replace(self.ledger, resident=None) if moved else self.ledger
+        return Design(self.inputs, replace(self.encoder, basis=basis), ledger)
+
+    def restricted(self, columns: Integers) -> "Design":
+        """The design of a smaller model. It must keep the intercept, if there is one."""
+        return self.in_basis(Basis.centred(self.basis.centres, columns))
+
+    def plain(self) -> "Design":
+        """The design with all its columns, centred and no more."""
+        return self.in_basis(Basis.centred(self.basis.centres))
+
+    def uncentred(self) -> "Design":
+        """The design with the user's own columns, aliased ones too."""
+        return self.in_basis(Basis.centred(np.zeros_like(self.basis.centres)))
+
+    def reweighted(self, reweighting: Reweighting) -> "Design":
+        """A subset or a resample of the rows. `reweighting` must give the same answer in every pass."""
+        return replace(
+            self, encoder=replace(self.encoder, reweightings=(*self.encoder.reweightings, reweighting))
+        )
+
+    def with_zero_weights(self) -> "Design":
+        """The design whose blocks keep the rows of zero weight."""
+        return replace(self, encoder=replace(self.encoder, zero_weights=True))
+
+    def with_inputs(self, inputs: Inputs) -> "Design":
+        """The same rows with further columns, which tasks reach through `Block.column`."""
+        return Design(inputs, self.encoder, replace(self.ledger, resident=None))
+
+    def with_columns(self, names: Sequence[str]) -> "Design":
+        """Shorthand for `with_inputs`, for further columns of the user's table."""
+        return self.with_inputs(self.inputs.with_columns(names))
+
+    def holding(self, block: Block) -> "Design":
+        """A design whose only rows are those of `block`, which is of the centred design."""
+        block.dense.flags.writeable = False
+        return Design(
+            self.inputs, replace(self.encoder, reweightings=()), replace(self.ledger, resident=block)
+        )
+
+    def _audit(self, tally: Tally) -> None:
+        if self.ledger.tally is None:
+            self.ledger.tally = tally
+        elif (moved := self.ledger.tally.differences(tally)).any():
+            names = [source_name(expr) for expr, bad in zip(self.schema.exprs, moved, strict=True) if bad]
+            raise ModelError("sources.changed", names=quoted(dict.fromkeys(names)))
+
+
+def block_rows(numbers_per_row: int) -> int:
+    """How many rows a block should hold."""
+    return min(max(_BLOCK_CELLS // (numbers_per_row + _WORKING_ARRAYS), _FEWEST_BLOCK_ROWS), MOST_BLOCK_ROWS)
+
+
+def _without_zero_weights(block: Block) -> Block:
+    return block if block.weights is None or block.weights.all() else block.where(block.weights > 0)
+
+
+def _in_pieces(
+    block: Block, size: int, task: Callable[[Block], Summary], merge: Callable[[Summary, Summary], Summary]
+) -> Summary:
+    if block.size <= size:
+        return task(block)
+    summary = task(block.where(np.arange(size)))
+    for start in range(size, block.size, size):
+        summary = merge(summary, task(block.where(np.arange(start, min(start + size, block.size)))))
+    return summary

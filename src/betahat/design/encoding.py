@@ -1,0 +1,156 @@
+"""From the values of complete rows to a block of the centred design."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from betahat.arrays import Floats, Integers
+from betahat.design.block import Block, Strip
+from betahat.design.formula import Matrix, Value
+from betahat.design.outcome import Response, as_numbers
+from betahat.design.schema import Schema, Strand, Variable
+from betahat.design.values import Values
+from betahat.errors import DataError, quoted, suggestion
+from betahat.sources.rows import Factor
+
+_NO_RESPONSE = Response(np.empty(0), None)
+_CENTRE_ROWS = 256
+_SIZES = 1e-100, 1e100  # beyond these, squares and their inverses leave the range of a double
+
+
+def encode(
+    schema: Schema,
+    centres: Floats,
+    values: Values,
+    response: Response = _NO_RESPONSE,
+    dtype: DTypeLike = np.float64,
+) -> Block:
+    """The block of `values`, with `centres` taken from its dense columns on the way."""
+    parts = [values.parts[variable.expr] for variable in schema.variables]
+    codes = {
+        index: _known_codes(variable, parts[index], values)
+        for index, variable in enumerate(schema.variables)
+        if variable.levels
+    }
+    width, shifts = len(schema.names), centres.tolist()
+    dense = np.empty((len(schema.dense_columns), values.size), dtype)
+    rows, strips = iter(dense), []
+    for strand in schema.strands:
+        numbers = _product(strand, parts)
+        if not strand.factors:
+            _centre(1.0 if numbers is None else numbers, shifts[strand.columns[0]], next(rows))
+            continue
+        cells = _cells(strand, codes, schema)
+        if strand.sparse:
+            strips.append(Strip(cells, numbers, _slots(strand.columns, width), strand.factors))
+            continue
+        for cell, column in enumerate(strand.columns):
+            if column >= 0:
+                _centre(
+                    cells == cell if numbers is None else (cells == cell) * numbers,
+                    shifts[column],
+                    next(rows),
+                )
+    offsets = [as_numbers(values, expr, "design.offset_not_numbers") for expr in schema.formula.offsets]
+    y, weights, trials = response
+    return Block(
+        dense,
+        schema.dense_columns,
+        tuple(strips),
+        width,
+        y.astype(dtype, copy=False),
+        None if weights is None else weights.astype(dtype, copy=False),
+        trials,
+        sum(offsets[1:], offsets[0]) if offsets else None,
+        values.rows,
+        values.kept,
+    )
+
+
+def choose_centres(schema: Schema, head: Values) -> Floats:
+    """Rough medians of the columns that lie far from zero, from the first rows. They affect only rounding."""
+    centres = np.zeros(len(schema.names))
+    if not head.size:
+        return centres
+    block = encode(schema, centres, head)
+    ordered = np.sort(block.dense[:, :: -(-head.size // _CENTRE_ROWS)], axis=1)
+    count = ordered.shape[1]
+    for name, low, high in zip(
+        schema.dense_columns, ordered[:, 0].tolist(), ordered[:, -1].tolist(), strict=True
+    ):
+        if 0 < max(-low, high) < _SIZES[0] or max(-low, high) > _SIZES[1]:
+            raise size_error(schema.names[name])
+    if schema.formula.intercept:
+        median, spread = ordered[:, count // 2], ordered[:, 3 * count // 4] - ordered[:, count // 4]
+        # On a coarse binary grid, subtracting a centre is nearly always exact, and it is no row's own value.
+        grid = np.ldexp(0.5, np.frexp(spread)[1])
+        centres[schema.dense_columns] = np.where(spread > 0, np.trunc(median / grid) * grid, median)
+        centres[0] = 0
+    return centres
+
+
+def size_error(name: str) -> DataError:
+    """The refusal of a column whose values are too large or too small to square."""
+    return DataError("design.extreme_size", term=name, low=_SIZES[0], high=_SIZES[1])
+
+
+def level_codes(variable: Variable, factor: Factor) -> Integers:
+    """Each row's place among the variable's levels; -1 if it has none or one that the fit never saw."""
+    return _level_of_label(variable.levels, factor.labels).take(factor.codes)
+
+
+def unseen_level_error(variable: Variable, level: str, row: int) -> DataError:
+    levels = variable.levels or ()
+    return DataError(
+        "design.unseen_level",
+        name=variable.expr.name or variable.expr.label,
+        level=level,
+        row=str(row),
+        hint=suggestion(level, levels),
+        levels=quoted(levels),
+    )
+
+
+def _centre(numbers: Floats | float, centre: float, out: Floats) -> None:
+    if centre:
+        np.subtract(numbers, centre, out=out, casting="same_kind")
+    else:
+        out[:] = numbers
+
+
+def _known_codes(variable: Variable, part: Value, values: Values) -> Integers:
+    assert isinstance(part, Factor)
+    codes = level_codes(variable, part)
+    if codes.min(initial=0) < 0:
+        first = int(codes.argmin())
+        raise unseen_level_error(variable, part.labels[part.codes[first]], values.row_number(first))
+    return codes
+
+
+@lru_cache(maxsize=256)
+def _level_of_label(levels: tuple[str, ...], labels: tuple[str, ...]) -> Integers:
+    places = {level: place for place, level in enumerate(levels)}
+    return np.array([*(places.get(label, -1) for label in labels), -1, -1], np.intp)
+
+
+@lru_cache(maxsize=256)
+def _slots(columns: tuple[int, ...], width: int) -> Integers:
+    return np.array(columns, np.intp) % (width + 1)
+
+
+def _product(strand: Strand, parts: list[Value]) -> Floats | None:
+    product = None
+    for index, k in strand.numbers:
+        part = parts[index]
+        numbers = part.values[k] if isinstance(part, Matrix) else part
+        assert isinstance(numbers, np.ndarray)
+        product = numbers if product is None else product * numbers
+    return product
+
+
+def _cells(strand: Strand, codes: dict[int, Integers], schema: Schema) -> Integers:
+    cells = codes[strand.factors[-1]]
+    for index in strand.factors[-2::-1]:
+        cells = cells * len(schema.variables[index].levels or ()) + codes[index]
+    return cells

@@ -1,0 +1,57 @@
+"""X' W X. It is summed over blocks in compact pieces, and laid out as a matrix only once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from betahat.arrays import Floats, Integers
+from betahat.design.block import Block
+
+
+@dataclass(slots=True)
+class Gram:
+    """Pieces (row slots, column slots, sums) of a symmetric matrix. Flat sums lie along a diagonal."""
+
+    width: int
+    pieces: list[tuple[Integers, Integers, Floats]]
+
+    def __add__(self, other: "Gram") -> "Gram":
+        """Merge in place: a large factor's table is too big to copy for every block."""
+        for (_, _, sums), (_, _, more) in zip(self.pieces, other.pieces, strict=True):
+            sums += more
+        return self
+
+    def matrix(self) -> Floats:
+        matrix = np.zeros((self.width + 1, self.width + 1))
+        for rows, columns, sums in self.pieces:
+            index = rows if sums.ndim == 1 else rows[:, None]
+            matrix[index, columns] = sums
+            if rows is not columns:
+                matrix[columns, index] = sums
+        return matrix[:-1, :-1]
+
+
+def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
+    """X' W X for weights that are not negative. `spend` lets it ruin the block to save a copy."""
+    pieces = []
+    for place, strip in enumerate(block.strips):
+        scale = strip.values if weights is None else strip.times(weights)
+        plain = strip._replace(values=scale)
+        sums = np.array([plain.sums(row) for row in block.dense]).reshape(len(block.dense), len(strip.slots))
+        pieces.append((block.dense_slots, strip.slots, sums))
+        for other in block.strips[: place + 1]:
+            if other.factors == strip.factors:
+                pieces.append((other.slots, strip.slots, other.sums(scale)))
+            else:
+                shape = len(other.slots), len(strip.slots)
+                product = other.values if scale is None else other.times(scale)
+                table = np.bincount(other.cells * shape[1] + strip.cells, product, shape[0] * shape[1])
+                pieces.append((other.slots, strip.slots, table.astype(np.float64, copy=False).reshape(shape)))
+    scaled = block.dense
+    if weights is not None:
+        scaled = np.multiply(
+            scaled, np.sqrt(weights), out=scaled if spend and scaled.flags.writeable else None
+        )
+    # np.dot sees that this is symmetric and frees the interpreter lock; `@` does not always.
+    sums = np.dot(scaled, scaled.T).astype(np.float64, copy=False)
+    return Gram(block.width, [*pieces, (block.dense_slots, block.dense_slots, sums)])
