@@ -1,0 +1,182 @@
+"""A generalised linear fit, from the search for its maximum to its summary figures."""
+
+from functools import partial
+from itertools import islice
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from betahat.arrays import Floats
+from betahat.design.basis import Basis
+from betahat.design.block import Block
+from betahat.design.design import Design
+from betahat.design.learning import check_rows
+from betahat.engine import algebra
+from betahat.engine.firth import penalised
+from betahat.engine.fit import (
+    FAR,
+    Fit,
+    Iteration,
+    Predictor,
+    Separation,
+    Settings,
+    blank_dropped,
+    coefficient_variances,
+)
+from betahat.engine.maximum import search_maximum
+from betahat.engine.newton import descend
+from betahat.engine.rank import Aliasing, find_basis
+from betahat.engine.separation import find_separation
+from betahat.engine.state import State, Totals, evaluate, start
+from betahat.families import Family
+
+_FIRTH_STEP = 1e-8  # in standard errors
+
+
+class _Maximum(NamedTuple):
+    basis: Basis
+    theta: Floats
+    deviance: float
+    weighed: State  # the state that gives the covariance
+    aliasing: Aliasing
+    separation: Separation | None
+    rank: int
+    totals: Totals
+    converged: bool
+    trace: tuple[Iteration, ...]
+    iterations: int
+
+
+def fit_glm(design: Design, family: Family, settings: Settings) -> Fit:
+    found = (_maximise_firth if settings.method == "firth" else _maximise)(design, family, settings)
+    basis, totals = found.basis, found.totals
+    check_rows(design.tally, totals.rows)
+    covariance = algebra.inverse(found.weighed.root)
+    estimates = blank_dropped(basis, basis.to_coefficients(found.theta))
+    variances = blank_dropped(basis, coefficient_variances(basis, covariance))
+    if found.separation is not None:
+        infinite = found.separation.limits != 0
+        estimates[infinite], variances[infinite] = found.separation.limits[infinite], nan
+    deviance = max(found.deviance, 0.0)
+    null_deviance, log_likelihood, pearson = _close(design, family, settings, found)
+    df = totals.rows - found.rank
+    return Fit(
+        schema=design.schema,
+        family=family,
+        settings=settings,
+        basis=basis,
+        theta=found.theta,
+        covariance=covariance,
+        estimates=estimates,
+        variances=variances,
+        aliasing=found.aliasing,
+        separation=found.separation,
+        totals=totals,
+        rank=found.rank,
+        deviance=deviance,
+        null_deviance=null_deviance,
+        explained=null_deviance - deviance,
+        dispersion=1.0 if not family.estimates_dispersion else pearson / df if df else nan,
+        log_likelihood=log_likelihood,
+        converged=found.converged,
+        trace=found.trace,
+        iterations=found.iterations,
+    )
+
+
+def _maximise(design: Design, family: Family, settings: Settings) -> _Maximum:
+    search = limit = search_maximum(design, family, settings)
+    separation = None
+    if search.may_be_separated:
+        if separated := find_separation(search):
+            separation, limit = separated
+        else:
+            search = limit = search.continued(suspicious=False)
+    return _Maximum(
+        limit.design.basis,
+        limit.theta,
+        limit.deviance,
+        limit.weighed,
+        search.aliasing,
+        separation,
+        search.design.basis.width,
+        search.state.totals,
+        limit.converged,
+        () if separation else search.trace,
+        search.iterations,
+    )
+
+
+def _maximise_firth(design: Design, family: Family, settings: Settings) -> _Maximum:
+    design, first, aliasing = find_basis(design, lambda design: start(design, family))
+    objective = partial(penalised, design, family)
+    state = objective(first.step)
+    trace = [Iteration(None, first.deviance), Iteration(state.theta, state.deviance)]
+    limit = min(_FIRTH_STEP, max(settings.tol, 1e-11))
+    for state, halvings in islice(descend(objective, state), 5 * settings.max_iter - 1):  # noqa: B020
+        trace.append(Iteration(state.theta, state.deviance, halvings))
+        if state.decrement < limit:
+            break
+    deviance, basis = evaluate(design, family, state.theta, reuse=state).deviance, design.basis
+    converged = state.decrement < 1e-5
+    return _Maximum(
+        basis,
+        state.theta,
+        deviance,
+        state,
+        aliasing,
+        None,
+        basis.width,
+        state.totals,
+        converged,
+        tuple(trace),
+        len(trace) - 1,
+    )
+
+
+def _close(design: Design, family: Family, settings: Settings, found: _Maximum) -> tuple[float, float, float]:
+    """The null deviance, the log-likelihood and Pearson's statistic."""
+    schema, totals = design.schema, found.totals
+    intercept, offsets = schema.formula.intercept, schema.formula.offsets
+    mean = np.array([totals.outcome / totals.weight])
+    unweighted = schema.outcome.weights is None and not design.encoder.reweightings
+    if family.name == "binomial" and schema.outcome.classes and unweighted and intercept and not offsets:
+        return (
+            float(2 * totals.rows * (special.entr(mean) + special.entr(1 - mean))[0]),
+            -found.deviance / 2,
+            nan,
+        )
+
+    with np.errstate(all="ignore"):
+        null_eta = float(family.link.eta(mean)[0]) if intercept else 0.0
+    if intercept and offsets:
+        null_eta = float(search_maximum(design.restricted(np.zeros(1, np.intp)), family, settings).theta[0])
+    predictor = Predictor(found.basis.to_centred(found.theta), found.separation)
+    # R's dispersion pairs the final residuals with the weights of the last solve.
+    behind = (
+        Predictor(found.basis.to_centred(found.weighed.theta), found.separation)
+        if found.iterations > 1
+        else predictor
+    )
+    scale = found.deviance / (totals.rows if family.name == "gaussian" else totals.weight)
+    dispersion = scale if family.estimates_dispersion else 1.0
+
+    def task(block: Block) -> tuple[float, float, float]:
+        y, weights, eta = block.y, block.weights, predictor.eta(block, FAR)
+        null = family.working(
+            null_eta + (np.zeros_like(y) if block.offset is None else block.offset), y, weights
+        )
+        log_likelihood = pearson = nan
+        if family.has_likelihood:
+            log_likelihood = (
+                family.log_likelihood(eta, y, weights, block.trials, dispersion) if dispersion > 0 else np.inf
+            )
+        if family.estimates_dispersion:
+            _, score, weight = family.working(eta, y, weights)
+            residuals = np.divide(score, weight, out=np.zeros_like(y), where=weight > 0)
+            pearson = float(np.dot(family.working(behind.eta(block, FAR), y, weights).weight, residuals**2))
+        return float(null.deviance.sum()), log_likelihood, pearson
+
+    return design.plain().reduce(task)

@@ -1,0 +1,147 @@
+"""The search for a likelihood's maximum: where it starts, and when it stops."""
+
+from dataclasses import dataclass, replace
+from math import sqrt
+
+import numpy as np
+
+from betahat.arrays import Floats
+from betahat.design.block import Block
+from betahat.design.design import Design
+from betahat.engine.fit import Iteration, Settings
+from betahat.engine.newton import descend
+from betahat.engine.rank import Aliasing, find_basis
+from betahat.engine.state import State, evaluate, start
+from betahat.engine.warm_start import warm_start
+from betahat.errors import DataError
+from betahat.families import Family
+
+AS_R_ROWS = 20_000  # up to here the search takes R's very steps
+STILL = 0.01  # a step that moves no row's eta by more than this is not running away
+_NEWTON_STEP = 1e-3  # in standard errors
+_LAST_TRAVEL = 1e-5  # in eta, and so relative in the weights and in the standard errors
+_PATIENCE = 4  # steps of undiminished length on many rows, before separation is suspected
+
+
+@dataclass(frozen=True)
+class Search:
+    """A search as far as it has gone."""
+
+    design: Design
+    family: Family
+    settings: Settings
+    aliasing: Aliasing
+    as_r: bool
+    reach: Floats
+    previous: State
+    state: State
+    trace: tuple[Iteration, ...]
+    iterations: int
+
+    @property
+    def theta(self) -> Floats:
+        """On many rows the last step is tiny, and is taken without a pass to look at where it leads."""
+        return self.state.theta + self.state.step if self._takes_last_step else self.state.theta
+
+    @property
+    def deviance(self) -> float:
+        return self.state.deviance - self.state.decrement**2 * self._takes_last_step
+
+    @property
+    def weighed(self) -> State:
+        """The state whose weights give the covariance: in R, that of the last solve, one step behind."""
+        return self.previous if self.as_r else self.state
+
+    @property
+    def travel(self) -> float:
+        """The most that the next step could move any row's eta."""
+        return float(np.abs(self.state.step) @ self.reach)
+
+    @property
+    def may_be_separated(self) -> bool:
+        """If not, the corrected residuals are weights that prove a finite maximum (Stiemke's lemma)."""
+        return self.family.can_separate and not (self.travel < STILL and self.state.is_sound)
+
+    @property
+    def converged(self) -> bool:
+        state, tol = self.state, self.settings.tol
+        gain = abs(self.previous.deviance - state.deviance) if self.as_r else state.decrement**2
+        if not gain < tol * (abs(state.deviance) + 0.1):
+            return False
+        length = state.decrement / self._unit()
+        if self.as_r:
+            return length < _NEWTON_STEP
+        # Newton's method squares the error of its last step. Scoring with any other link only shrinks it.
+        if length > (_NEWTON_STEP if self.family.canonical else _NEWTON_STEP**2):
+            return False
+        scale = 1 if self.family.link.open_ends[0] else np.linalg.norm(state.theta * self.reach)
+        return bool(np.linalg.norm(state.step * self.reach) <= _LAST_TRAVEL * scale or length < 1e-10)
+
+    def continued(self, suspicious: bool = True) -> "Search":
+        """Step on to convergence. A `suspicious` search stops where separation may be what keeps it going."""
+        search, design, family = self, self.design, self.family
+        steps = descend(lambda theta: evaluate(design, family, theta), self.state)
+        while search.iterations < self.settings.max_iter:
+            running = family.can_separate and search.travel >= STILL
+            if search.converged and (suspicious or not running):
+                break
+            if suspicious and not self.as_r and running and search._is_running_away():
+                break
+            state, halvings = next(steps, (None, 0))
+            if state is None:
+                break
+            trace = (*search.trace, Iteration(state.theta, state.deviance, halvings))
+            search = replace(
+                search, previous=search.state, state=state, trace=trace, iterations=search.iterations + 1
+            )
+        return search
+
+    @property
+    def _takes_last_step(self) -> bool:
+        return not self.as_r and self.converged
+
+    def _is_running_away(self) -> bool:
+        steady = self.travel > 0.7 * (np.abs(self.previous.step) @ self.reach)
+        return bool(self.iterations > _PATIENCE and steady)
+
+    def _unit(self) -> float:
+        """A rough square root of the dispersion, kept above the rounding in a perfect fit."""
+        if not self.family.estimates_dispersion:
+            return 1.0
+        state = self.state
+        signal = np.dot(state.theta**2, state.information.diagonal()) + state.totals.weight
+        return sqrt(max(state.deviance / max(state.totals.rows, 1), 1e-18 * signal, 1e-300))
+
+
+def search_maximum(design: Design, family: Family, settings: Settings) -> Search:
+    """Search until it converges, runs out of iterations or seems to be running away."""
+    as_r = design.tally.complete <= AS_R_ROWS
+    warm = None if as_r else warm_start(design, family)
+    if warm is not None:
+        design, aliasing = warm.design, warm.aliasing
+        if warm.theta is not None and (state := evaluate(design, family, warm.theta)).is_valid:
+            trace: tuple[Iteration, ...] = (Iteration(state.theta, state.deviance),)
+            reach = design.reduce(Block.reach, np.maximum, single=True)
+            return Search(
+                design, family, settings, aliasing, as_r, reach, state, state, trace, warm.passes + 1
+            ).continued()
+        first = start(design, family)
+    else:
+        design, first, aliasing = find_basis(design, lambda design: start(design, family))
+    state = first_state(design, family, first)
+    trace = (Iteration(None, first.deviance), Iteration(state.theta, state.deviance))
+    reach = design.reduce(Block.reach, np.maximum)
+    return Search(design, family, settings, aliasing, as_r, reach, first, state, trace, 1).continued()
+
+
+def first_state(design: Design, family: Family, first: State) -> State:
+    """Where R's first step leads; or, if that gives impossible means, the model of one common mean."""
+    state = evaluate(design, family, first.step)
+    if not state.is_valid and design.schema.formula.intercept:
+        theta = np.zeros(design.basis.width)
+        with np.errstate(all="ignore"):
+            theta[0] = family.link.eta(np.array(state.totals.outcome / state.totals.weight))
+        state = evaluate(design, family, theta)
+    if not state.is_valid:
+        raise DataError("fit.no_start", family=family.name, link=family.link.name)
+    return state

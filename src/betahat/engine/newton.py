@@ -1,0 +1,40 @@
+"""The one iteration behind every non-linear fit: Fisher scoring, with steps halved until they help."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from betahat.arrays import Floats
+from betahat.engine import algebra
+from betahat.engine.state import Objective, State
+
+_MOST_HALVINGS = 60
+
+
+def descend(
+    objective: Objective, state: State, fixed: Floats | None = None, rounding: float = 1e-12
+) -> Iterator[tuple[State, int]]:
+    """Each next state and how often its step was halved, until no step lowers the deviance.
+
+    Steps leave the combination `fixed @ theta` as it is. `rounding` is the relative rise in the
+    deviance that is put down to rounding.
+    """
+    while True:
+        step = state.step if fixed is None else tangent_step(state, fixed)
+        ceiling = state.deviance + rounding * (abs(state.deviance) + 0.1)
+        for halvings in range(_MOST_HALVINGS):
+            trial = objective(state.theta + step * 0.5**halvings)
+            if trial.deviance <= ceiling and trial.is_valid:
+                break
+        else:
+            return
+        state = trial
+        yield state, halvings
+
+
+def tangent_step(state: State, fixed: Floats) -> Floats:
+    """Newton's step among the points with the same `fixed @ theta`."""
+    across = algebra.solve(state.root, fixed)
+    step = state.step - across * (np.dot(fixed, state.step) / np.dot(fixed, across))
+    # Near a singular information those two terms are huge, and leave some rounding behind.
+    return step - across * (np.dot(fixed, step) / np.dot(fixed, across))

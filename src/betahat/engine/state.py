@@ -1,0 +1,132 @@
+"""The likelihood at one point, found in one pass."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isfinite, sqrt
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from betahat.arrays import Floats, Integers
+from betahat.design.block import Block
+from betahat.design.design import Design
+from betahat.design.gram import Gram, gram
+from betahat.engine import algebra
+from betahat.families import Family
+
+_LEAST_PIVOT = 1e-9
+
+
+class Totals(NamedTuple):
+    """Sums over the rows that count. They merge by `add`."""
+
+    rows: int
+    weight: float
+    outcome: float  # weighted
+
+    @classmethod
+    def of(cls, block: Block) -> "Totals":
+        if block.weights is None:
+            return cls(block.size, block.size, float(block.y.sum()))
+        return cls(block.size, float(block.weights.sum()), float(np.dot(block.weights, block.y)))
+
+
+@dataclass(frozen=True)
+class State:
+    """The deviance at `theta`, with minus half its gradient and half its expected Hessian."""
+
+    theta: Floats
+    deviance: float
+    score: Floats  # X' W z, for the working residuals z
+    information: Floats  # X' W X
+    totals: Totals
+
+    @cached_property
+    def exact_root(self) -> Floats | None:
+        return algebra.cholesky(self.information)
+
+    @cached_property
+    def root(self) -> Floats:
+        return algebra.forced_cholesky(self.information) if self.exact_root is None else self.exact_root
+
+    @cached_property
+    def step(self) -> Floats:
+        """Newton's step."""
+        return algebra.solve(self.root, self.score)
+
+    @property
+    def decrement(self) -> float:
+        """The step's length in standard errors of unit dispersion. Its square is the deviance to be gained."""
+        return sqrt(max(np.dot(self.score, self.step), 0))
+
+    @property
+    def is_valid(self) -> bool:
+        return isfinite(self.deviance) and isfinite(self.score.sum() + self.information.trace())
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether the information is far enough from singular for the step to mean anything."""
+        root = self.exact_root
+        return root is not None and bool(
+            (root.diagonal() ** 2 > _LEAST_PIVOT * self.information.diagonal()).all()
+        )
+
+    def of_columns(self, keep: Integers) -> "State":
+        """The same state in fewer working columns. Those left out must have had a theta of 0."""
+        information = self.information[np.ix_(keep, keep)]
+        return replace(self, theta=self.theta[keep], score=self.score[keep], information=information)
+
+    def with_information_of(self, other: "State") -> "State":
+        """This state with another's information, and the factorisation already made of it."""
+        state = replace(self, information=other.information)
+        vars(state).update(exact_root=other.exact_root, root=other.root)
+        return state
+
+
+Objective: TypeAlias = Callable[[Floats], State]
+
+
+def evaluate(
+    design: Design, family: Family, theta: Floats, *, reuse: State | None = None, single: bool = False
+) -> State:
+    """The state at `theta`. With `reuse` the pass is cheaper: it keeps that state's information."""
+    fresh = reuse is None
+
+    def task(block: Block) -> tuple[float, Floats, Gram | None, Totals]:
+        with np.errstate(all="ignore"):
+            deviance, score, weight = family.working(block.eta(theta), block.y, block.weights)
+            pulled = block.transpose_dot(score)
+            return (
+                float(deviance.sum()),
+                pulled,
+                gram(block, weight, spend=True) if fresh else None,
+                Totals.of(block),
+            )
+
+    with np.errstate(all="ignore"):
+        deviance, score, information, totals = design.reduce(task, single=single)
+    if reuse is not None:
+        return State(theta, deviance, score, reuse.information, totals).with_information_of(reuse)
+    assert information is not None
+    return State(theta, deviance, score, information.matrix(), totals)
+
+
+def start(design: Design, family: Family) -> State:
+    """R's start, at means taken from the outcomes themselves. Its theta is 0 and its step the first estimate."""
+
+    def task(block: Block) -> tuple[float, Floats, Gram, Totals]:
+        with np.errstate(all="ignore"):
+            eta = family.link.eta(
+                family.distribution.start(block.y, 1.0 if block.weights is None else block.weights)
+            )
+            if not np.isfinite(eta.sum()):  # a Gaussian outcome outside its link's range
+                block, eta = block.where(np.isfinite(eta)), eta[np.isfinite(eta)]
+            deviance, score, weight = family.working(eta, block.y, block.weights)
+            pulled = block.transpose_dot(
+                score + weight * (eta if block.offset is None else eta - block.offset)
+            )
+            return float(deviance.sum()), pulled, gram(block, weight, spend=True), Totals.of(block)
+
+    deviance, score, information, totals = design.reduce(task)
+    return State(np.zeros(design.basis.width), deviance, score, information.matrix(), totals)
