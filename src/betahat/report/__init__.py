@@ -1,0 +1,1 @@
+"""What goes in a summary or a report, and the plots."""
