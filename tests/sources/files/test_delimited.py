@@ -17,6 +17,7 @@ FORMS = {
     "doubled returns": PLAIN.replace("\n", "\r\r\n"),
     "no last line end": PLAIN.strip(),
     "end of file mark": PLAIN + "\x1a",
+    "padded with a null": PLAIN.replace(",a\n", ",a\0\n"),
     "pipes": PLAIN.replace(",", " | "),
     "blank lines": "\n\n" + PLAIN.replace("\n", "\n  \n,,\n"),
     "separator line": "sep=;\n" + SPANISH,
@@ -113,6 +114,13 @@ def test_sums_without_a_label_are_refused(saved):
 def test_trouble_in_other_columns_stops_nothing(saved):
     file = open_file(saved("y;a;b;c;c\n1;<5;12.000;1;2\n2;7;13.500;3;4\n3;8;9;5;6\n"))
     assert file.read(["y"])["y"].to_list() == [1, 2, 3]
+
+
+def test_ragged_rows_can_be_kept_and_flagged(saved):
+    file = open_file(saved("x;y\n1;2,5\n3\n4;5;6\n7;8\n"))
+    [(frame, ragged)] = file.tolerant_batches()
+    assert (frame["y"].to_list(), ragged) == (["2,5", None, "5;6", "8"], [1, 2])
+    assert file.dialect.decimal == ","
 
 
 def test_raw_keeps_every_cell_and_the_row_names(saved):

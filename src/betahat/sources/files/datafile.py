@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import polars as pl
 
@@ -13,6 +14,8 @@ from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.reader import Reader
 from betahat.sources.files.stored import Stored
 from betahat.sources.files.typist import Typist
+
+Block = TypeVar("Block")
 
 
 class DataFile:
@@ -59,6 +62,13 @@ class DataFile:
         """`raw` in one or more pieces."""
         return self._watched(self._reader.blocks(self._reader.header.kept, {}))
 
+    def tolerant_batches(self) -> Iterator[tuple[pl.DataFrame, list[int]]]:
+        """`raw_batches` that a ragged row does not stop, each with the positions in it of such rows.
+
+        Their cells may be in the wrong columns. A short row is padded; a long one's last cell holds the rest.
+        """
+        return self._watched(self._reader.tolerant_blocks(self._reader.header.kept))
+
     def numbers(self, raw_column: pl.Series) -> pl.Series:
         """A column of `raw` as Float64: null where it is missing, NaN where it is not a number."""
         self._check_single(raw_column.name)
@@ -93,7 +103,7 @@ class DataFile:
             yield pl.DataFrame(typed) if typed else pl.DataFrame(height=block.height)
             done += block.height
 
-    def _watched(self, blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    def _watched(self, blocks: Iterator[Block]) -> Iterator[Block]:
         self._stored.check_unchanged()
         for block in blocks:
             self._stored.check_unchanged()

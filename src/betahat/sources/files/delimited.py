@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,8 @@ from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.reader import Hint, Reader, blank_rows
 from betahat.sources.files.stored import Stored
 from betahat.sources.files.text import Text, read_ahead
+
+_Ragged: TypeAlias = dict[int, list[str]]  # the cells of rows that have too few or too many, by position
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n')  # the line that tells Excel the separator
 _END = "end of text"
@@ -68,22 +71,34 @@ class Delimited(Reader):
     def blocks(
         self, columns: Sequence[str], hints: Mapping[str, Hint], whole: bool = False
     ) -> Iterator[pl.DataFrame]:
-        done, skip = 0, self._skip
-        for piece, last in read_ahead(self.text.pieces(whole)):
-            piece, skip = piece[skip:], 0
-            if last:
-                piece = self._without_footer(piece)
-            frame = self._regular(piece, columns, hints)
-            if frame is None:
-                frame = self._irregular(piece, done)
+        done = 0
+        for frame, ragged in self._parsed(columns, hints, whole):
+            for at, row in ragged.items():
+                cells = {"count": len(row), "expected": self._needed, "text": self.separator.join(row)[:80]}
+                raise FileError("files.ragged", path=self._stored.name, row=done + at + 1, **cells)
             done += frame.height
-            yield frame[list(columns)]
+            yield frame
+
+    def tolerant_blocks(self, columns: Sequence[str]) -> Iterator[tuple[pl.DataFrame, list[int]]]:
+        return ((frame, list(ragged)) for frame, ragged in self._parsed(columns, {}, whole=False))
 
     def estimated_bytes(self, columns: Sequence[str]) -> int:
         places = [self.header.columns.index(name) for name in columns]
         cells = [cell for row in self._top[:10] for place in places for cell in row[place : place + 1]]
         sample = sum(8 if not cell or is_number(cell) else 16 + len(cell) for cell in cells)
         return int(sample / max(len(self._top[:10]), 1) * self._stored.expanded_size() / self._row_bytes)
+
+    def _parsed(
+        self, columns: Sequence[str], hints: Mapping[str, Hint], whole: bool
+    ) -> Iterator[tuple[pl.DataFrame, _Ragged]]:
+        skip = self._skip
+        for piece, last in read_ahead(self.text.pieces(whole)):
+            piece, skip = piece[skip:], 0
+            if last:
+                piece = self._without_footer(piece)
+            regular = self._regular(piece, columns, hints)
+            frame, ragged = self._irregular(piece) if regular is None else (regular, {})
+            yield frame[list(columns)], ragged
 
     def _records(self, lines: io.StringIO) -> Iterator[list[str]]:
         aligned = self.separator == " "
@@ -177,28 +192,22 @@ class Delimited(Reader):
             return bool((np.diff(before, prepend=0) != len(every) - 1).any())
         return False
 
-    def _irregular(self, piece: bytes, done: int) -> pl.DataFrame:
+    def _irregular(self, piece: bytes) -> tuple[pl.DataFrame, _Ragged]:
         width = len(self.header.columns)
         *records, end = self._records(io.StringIO(f"{self.text.decode(piece)}\n{_END}", newline=""))
         if " ".join(end) != _END:
             raise FileError("files.open_quote", path=self._stored.name)
         rows = [record for record in records if "".join(record).strip()]
-        for number, row in enumerate(rows, done + 1):
-            if len(row) < self._needed or "".join(row[width:]).strip():
-                text = self.separator.join(row)[:80]
-                raise FileError(
-                    "files.ragged",
-                    path=self._stored.name,
-                    row=number,
-                    count=len(row),
-                    expected=self._needed,
-                    text=text,
-                )
+        ragged = {
+            at: row for at, row in enumerate(rows) if len(row) < self._needed or "".join(row[width:]).strip()
+        }
+        for at, row in ragged.items():
+            rows[at] = [*row[: width - 1], self.separator.join(row[width - 1 :])]
         cells = {
             name: [row[at] or None if at < len(row) else None for row in rows]
             for at, name in enumerate(self.header.columns)
         }
-        return pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String))
+        return pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), ragged
 
 
 def _aligned(header: Row, rows: Sequence[Row], quoted: bool) -> Row:

@@ -36,14 +36,14 @@ class Marks:
     @cached_property
     def of_file(self) -> str:
         """The mark for numbers that are written beside this file's own."""
-        shown = set(self._shown(next(self._reader.blocks(self._reader.header.names, {}))).values())
+        shown = set(self._shown(next(self._reader.tolerant_blocks(self._reader.header.names))[0]).values())
         return self._given or (shown.pop() if len(shown) == 1 else self._reader.usual_mark or ".")
 
     def _from_file(self, name: str, unclear: list[str]) -> str | None:
         usual = self._reader.usual_mark
         usual = usual if usual and all(usual in cell for cell in unclear) else None
         others: set[str] = set()
-        for block in self._reader.blocks(self._reader.header.names, {}):
+        for block, _ in self._reader.tolerant_blocks(self._reader.header.names):
             shown = self._shown(block)
             others |= set(shown.values())
             if name in shown:

@@ -31,7 +31,7 @@ class Text:
         with stored.open() as stream:
             start = stream.read(_SAMPLE_BYTES)
         self._encoding = encoding
-        if encoding is None and (b"\0" in start[:64] or start.startswith((b"\xff\xfe", b"\xfe\xff"))):
+        if encoding is None and (b"\0" in start[:4] or start.startswith((b"\xff\xfe", b"\xfe\xff"))):
             self._encoding = find_encoding(start[:1024], WIDE_ENCODINGS, stored.name)
         if self._encoding:
             self._encoding = _with_byte_order(self._encoding, start)
