@@ -1,11 +1,18 @@
 """The covariance of a fit's estimates."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from betahat.arrays import Floats
-from betahat.engine.fit import Fit
+from betahat.engine.fit import Fit, coefficient_variances
+from betahat.errors import ModelError, Notice, check_choice, warn
+from betahat.language import Message
+
+KINDS = ("classical", "HC0", "HC1", "HC2", "HC3")
+
+_FEW_CLUSTERS = 30
 
 
 @dataclass(frozen=True)
@@ -14,6 +21,49 @@ class Covariance:
     working: Floats  # of `Fit.theta`, dispersion included
     std_errors: Floats  # of the estimates; NaN where there is none
     df: float  # of t statistics; infinite for z
+    clusters: int | None = None  # how many, if the errors are clustered
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def wording(self) -> Message:
+        """What kind of standard errors these are, as a sentence for a summary or a table's foot."""
+        if self.clusters is not None:
+            return Message("robust.clustered", kind=self.kind, count=self.clusters)
+        return Message("robust.classical" if self.kind == "classical" else "robust.robust", kind=self.kind)
+
+
+def covariance_of(fit: Fit, vcov: str = "classical", cluster: Any = None) -> Covariance:
+    """The covariance that `vcov=` and `cluster=` ask for, as R's sandwich and lmtest::coeftest give it.
+
+    `cluster` is a column's name, or one label for each input row. Alone, it means HC1 for `lm` and
+    HC0 for any other model. Robust tests are t tests for `lm` and z tests for any other.
+    """
+    check_choice("vcov", vcov, KINDS)
+    if vcov == "classical" and cluster is None:
+        return classical(fit)
+    from betahat.inference.clusters import Clusters
+    from betahat.inference.sandwich import Scores, cluster_meat, row_meat
+
+    is_lm = fit.settings.command == "lm"
+    kind = vcov if vcov != "classical" else "HC1" if is_lm else "HC0"
+    if not fit.df_residual:
+        raise ModelError("robust.no_residuals")
+    scores, count, notices = Scores.of(fit), None, []
+    if cluster is None:
+        meat, pinned = row_meat(fit, scores, kind)
+        if pinned:
+            wording = Message("robust.understated", count=len(pinned), rows=[str(row) for row in pinned])
+            notices.append(Notice("leverage_one", wording, serious=True))
+    else:
+        meat, count = cluster_meat(fit, scores, kind, Clusters.of(fit, cluster))
+        if count < _FEW_CLUSTERS:
+            notices.append(Notice("few_clusters", Message("robust.few_clusters", count=count)))
+    warn(notices)
+    working = scores.hat.inverse @ meat @ scores.hat.inverse
+    working = (working + working.T) / 2
+    variances = np.where(np.isnan(fit.variances), np.nan, coefficient_variances(fit.basis, working))
+    df = fit.df_residual if is_lm else np.inf
+    return Covariance(kind, working, np.sqrt(np.maximum(variances, 0)), df, count, tuple(notices))
 
 
 def classical(fit: Fit) -> Covariance:

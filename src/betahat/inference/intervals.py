@@ -65,7 +65,7 @@ class Intervals:
 def intervals(fit: Fit, covariance: Covariance, level: float = 0.95, method: str | None = None) -> Intervals:
     """Profile limits by default; t intervals for a linear model; Wald's under a robust covariance."""
     check_level(level)
-    method = _method(fit, covariance, method)
+    method = choose_method(fit, covariance, method)
     if method in ("t", "wald"):
         lower, upper = wald_limits(fit, covariance, level)
     else:
@@ -100,7 +100,8 @@ def units_of(fit: Fit, per: Mapping[str, float] | None) -> Floats:
     return units
 
 
-def _method(fit: Fit, covariance: Covariance, method: str | None) -> str:
+def choose_method(fit: Fit, covariance: Covariance, method: str | None) -> str:
+    """The method that `intervals` will use when asked for `method`."""
     if method is not None:
         check_choice("method", method, METHODS)
     if fit.settings.command == "lm":
@@ -110,4 +111,8 @@ def _method(fit: Fit, covariance: Covariance, method: str | None) -> str:
             raise OptionError("inference.robust_is_wald", method=method)
         return "wald"
     # A quadratic deviance has its profile limits at the t limits.
-    return "t" if fit.family.is_linear and method in (None, "profile") else method or "profile"
+    if fit.family.is_linear and method in (None, "profile"):
+        return "t"
+    if method != "wald" and fit.training is None:
+        raise ModelError("robust.needs_wald")
+    return method or "profile"
