@@ -16,7 +16,7 @@ def lines(*blocks, columns=100):
 def test_a_table_lines_up_decimal_marks_wide_characters_and_groups():
     rows = [Row(["漢字"], bold=True), Row(["b", "-1.5", "10"], indent=1), ["c", "20.25", "3"]]
     assert lines(Table(["", "x", "n"], rows, "Title", ["Note."], [Group(""), Group("Crude", 2)])) == [
-        "Title",
+        "Title:",
         "        Crude",
         "      ---------",
         "          x   n",

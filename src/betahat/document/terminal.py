@@ -65,7 +65,7 @@ def _block(block: Block, language: Language, columns: int) -> list[str]:
             return [_GAP + line for line in display(math, columns - len(_GAP))]
         case Table():
             notes = [line for note in block.notes for line in _prose(note, columns)]
-            return _prose(block.caption, columns) + _table(Grid.of(block), columns) + notes
+            return _prose(_leading(block.caption), columns) + _table(Grid.of(block), columns) + notes
         case Figure():
             return []
 
@@ -75,6 +75,12 @@ def _prose(text: Text, columns: int, label: str = "") -> list[str]:
     words, hang = plain(text), width(label)
     lines = wrap(words, max(columns - hang, columns // 3)) if words or label else []
     return [(" " * hang if n else label) + line for n, line in enumerate(lines)]
+
+
+def _leading(caption: Text) -> str:
+    """A caption that leads into its table, as R's "Coefficients:" does."""
+    words = plain(caption)
+    return words + ":" if words and words[-1] not in ".:" else words
 
 
 def _underlined(text: Text, mark: str, columns: int) -> list[str]:

@@ -1,0 +1,128 @@
+"""The numbers of a whole analysis, each computed once and only if it is asked for."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from betahat.engine.fit import Fit
+from betahat.errors import Notice, check_choice, check_level
+from betahat.evaluation.confusion import Confusion, checked_threshold, confusion
+from betahat.evaluation.fitted import ModelScores, model_scores
+from betahat.evaluation.groups import CUTS
+from betahat.evaluation.hosmer_lemeshow import HosmerLemeshow, hosmer_lemeshow
+from betahat.evaluation.roc import Roc, roc
+from betahat.inference.covariance import Covariance, covariance_of
+from betahat.inference.intervals import METHODS, Intervals, check_logit, intervals, units_of
+from betahat.inference.profile import profile_seconds
+from betahat.language import Message
+from betahat.sources.source import Table
+
+_PATIENCE = 3.0  # seconds
+_CORES = 2  # fixed, so that the same data gets the same intervals on every machine
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """A fit and what is asked of it. A result that does not apply, or whose rows are absent, is None.
+
+    `ci` insists on an interval method, and `test` holds the rows behind the `test_` results.
+    """
+
+    fit: Fit
+    _: KW_ONLY
+    level: float = 0.95
+    ci: str | None = None
+    per: Mapping[str, float] | None = None
+    threshold: float = 0.5
+    groups: int = 10
+    cuts: str = "quantile"
+    test: Table | None = None
+    vcov: str = "classical"
+    cluster: Any = None
+
+    def __post_init__(self) -> None:
+        check_level(self.level)
+        check_choice("cuts", self.cuts, CUTS)
+        checked_threshold(self.threshold, 0, 1)
+        if self.ci is not None:
+            check_choice("ci", self.ci, METHODS)
+        if self.per:
+            check_logit(self.fit)
+            units_of(self.fit, self.per)
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether the model still has the rows that it was fitted on."""
+        return self.fit.training is not None
+
+    @property
+    def has_odds(self) -> bool:
+        return self.fit.family.link.name == "logit"
+
+    @property
+    def classifies(self) -> bool:
+        """Whether the outcome is events and non-events, which a ROC curve and its kin can judge."""
+        return self.fit.family.name == "binomial" or self.fit.schema.outcome.classes is not None
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        return covariance_of(self.fit, self.vcov, self.cluster)
+
+    @cached_property
+    def wald_notice(self) -> Notice | None:
+        """Why the intervals are Wald's, where profile limits would be the default."""
+        if self.ci or self.fit.family.is_linear or self.covariance.kind != "classical":
+            return None
+        if not self.has_rows:
+            return Notice("wald_intervals", Message("printout.wald_without_rows"))
+        if profile_seconds(self.fit) / _CORES > _PATIENCE:
+            return Notice("wald_intervals", Message("printout.wald_for_speed"))
+        return None
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        return intervals(self.fit, self.covariance, self.level, "wald" if self.wald_notice else self.ci)
+
+    @cached_property
+    def odds_ratios(self) -> pl.DataFrame | None:
+        return self.intervals.odds_ratios(self.per) if self.has_odds else None
+
+    @cached_property
+    def scores(self) -> ModelScores | None:
+        return model_scores(self.fit) if self.classifies and self.has_rows else None
+
+    @cached_property
+    def roc(self) -> Roc | None:
+        return self.scores and self.scores.evaluate(roc)
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        return self.scores and self.scores.evaluate(confusion, self.threshold)
+
+    @cached_property
+    def hosmer_lemeshow(self) -> HosmerLemeshow | None:
+        return self.scores and self.scores.evaluate(hosmer_lemeshow, self.groups, self.cuts)
+
+    @cached_property
+    def test_scores(self) -> ModelScores | None:
+        return model_scores(self.fit, self.test) if self.classifies and self.test is not None else None
+
+    @cached_property
+    def test_roc(self) -> Roc | None:
+        return self.test_scores and self.test_scores.evaluate(roc)
+
+    @cached_property
+    def test_confusion(self) -> Confusion | None:
+        return self.test_scores and self.test_scores.evaluate(confusion, self.threshold)
+
+    @cached_property
+    def test_hosmer_lemeshow(self) -> HosmerLemeshow | None:
+        return self.test_scores and self.test_scores.evaluate(hosmer_lemeshow, self.groups, self.cuts)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        """Those of the fit, its covariance and its intervals. Each evaluation carries its own."""
+        return [*self.fit.notices, *self.covariance.notices, *filter(None, [self.wald_notice])]
