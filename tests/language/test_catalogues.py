@@ -30,5 +30,6 @@ def test_every_key_in_the_source_is_in_the_catalogue():
     used = {
         key for path in PACKAGE.rglob("*.py") for key in pattern.findall(path.read_text(encoding="utf-8"))
     }
+    used = {(area, name) for area, name in used if not list((PACKAGE / area).glob(f"{name}*"))}  # modules
     assert used
     assert not {f"{area}.{name}" for area, name in used if name not in catalogue("en", area)}

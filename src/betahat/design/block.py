@@ -68,22 +68,22 @@ class Block:
         spread[..., self.kept] = numbers
         return spread
 
-    def where(self, keep: Mask | Integers) -> "Block":
-        """Only the rows marked, or listed, in `keep`."""
-        index = np.flatnonzero(keep) if keep.dtype == bool else keep.astype(np.intp, copy=False)
+    def where(self, keep: Mask | Integers | slice) -> "Block":
+        """Only the rows that `keep` marks, lists or slices."""
+        index = np.flatnonzero(keep) if isinstance(keep, np.ndarray) and keep.dtype == bool else keep
 
         def take(numbers: Floats | None) -> Floats | None:
             return None if numbers is None else numbers[index]
 
         return replace(
             self,
-            dense=self.dense.take(index, axis=1),
+            dense=self.dense[:, index].copy() if isinstance(index, slice) else self.dense.take(index, axis=1),
             strips=tuple(s._replace(cells=s.cells[index], values=take(s.values)) for s in self.strips),
             y=self.y[index] if len(self.y) else self.y,
             weights=take(self.weights),
             trials=take(self.trials),
             offset=take(self.offset),
-            kept=index if self.kept is None else self.kept[index],
+            kept=(np.arange(self.size) if self.kept is None else self.kept)[index],
         )
 
     def eta(self, theta: Floats) -> Floats:
@@ -139,6 +139,19 @@ class Block:
         for strip in self.strips:
             reach[strip.slots] = 1 if strip.values is None else np.abs(strip.values).max(initial=0)
         return reach[:-1]
+
+    def spreads(self) -> Floats:
+        """(width,): a typical size of each column's entries, zeros apart, that no wild row can change."""
+
+        def typical(numbers: Floats) -> float:
+            sizes = np.sort(np.abs(numbers[numbers != 0]))
+            return float(sizes[len(sizes) // 2]) if len(sizes) else 1.0
+
+        spreads = np.ones(self.width + 1)
+        spreads[self.dense_slots] = [typical(column) for column in self.dense]
+        for strip in self.strips:
+            spreads[strip.slots] = 1.0 if strip.values is None else typical(strip.values)
+        return spreads[:-1]
 
     def matrix(self) -> Floats:
         """(rows, width), with dummies written out: for a few rows only."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,7 +26,7 @@ Reweighting: TypeAlias = Callable[[Block], Mask | Floats]
 
 _BLOCK_CELLS = 1 << 19  # 4 MB: smaller blocks lose to the interpreter lock, larger ones to the cache
 _WORKING_ARRAYS = 4  # the per-row arrays that a task keeps beside the block
-_FEWEST_BLOCK_ROWS = 2048
+_FEWEST_BLOCK_ROWS, _LONG_ENOUGH = 1024, 16_384
 
 
 @dataclass
@@ -44,12 +45,15 @@ class Encoder:
     schema: Schema
     basis: Basis
     reweightings: tuple[Reweighting, ...] = ()
+    foreign: bool = False  # whether the rows are other than the training ones, and may be typed otherwise
     zero_weights: bool = False  # whether to keep rows of zero weight
 
     def values(self, rows: Rows, exprs: Sequence[Expr] | None = None) -> Values:
         """Some of the schema's expressions, by default all, on a run of rows."""
         exprs = self.schema.exprs if exprs is None else exprs
-        return read_values(exprs, conform(rows, self.schema.kinds), self.schema.learned)
+        return read_values(
+            exprs, conform(rows, self.schema.kinds) if self.foreign else rows, self.schema.learned
+        )
 
     def centred(self, values: Values, dtype: DTypeLike = np.float64) -> Block:
         """Complete rows as a block of the centred design."""
@@ -96,9 +100,8 @@ class Design:
         return self.ledger.tally
 
     @property
-    def block_rows(self) -> int:
-        strips = sum(strand.sparse for strand in self.schema.strands)
-        return block_rows(len(self.schema.dense_columns) + strips)
+    def _numbers_per_row(self) -> int:
+        return len(self.schema.dense_columns) + sum(strand.sparse for strand in self.schema.strands)
 
     def reduce(
         self,
@@ -114,10 +117,14 @@ class Design:
         how many numbers it holds per row, if many. `single` allows blocks in single precision.
         """
         encoder, ledger, source = self.encoder, self.ledger, self.inputs.source
-        size = min(self.block_rows, block_rows(outputs))
         if ledger.resident is not None:
-            return _in_pieces(encoder.working(ledger.resident), size, task, merge)
-        dtype = np.float32 if single and not len(self.basis.rebuilt) else np.float64
+            block = encoder.working(ledger.resident)
+            return _in_pieces(block, block_rows(outputs), task, merge) if outputs else task(block)
+        single = single and not len(self.basis.rebuilt)
+        dtype, size = (
+            np.float32 if single else np.float64,
+            block_rows(max(self._numbers_per_row, outputs), single),
+        )
         audit = ledger.tally is None or (ledger.sealed and ledger.tally.is_signed)
         screen = audit or self.tally.complete < self.tally.rows
         sign = audit and (ledger.tally is not None or not source.stable)
@@ -201,9 +208,12 @@ class Design:
             raise ModelError("sources.changed", names=quoted(dict.fromkeys(names)))
 
 
-def block_rows(numbers_per_row: int) -> int:
+def block_rows(numbers_per_row: int, single: bool = False) -> int:
     """How many rows a block should hold."""
-    return min(max(_BLOCK_CELLS // (numbers_per_row + _WORKING_ARRAYS), _FEWEST_BLOCK_ROWS), MOST_BLOCK_ROWS)
+    rows = _BLOCK_CELLS // (numbers_per_row + _WORKING_ARRAYS)
+    if rows < _LONG_ENOUGH:  # a wide block's time goes on handling its columns, unless they are long
+        rows = max(min(_LONG_ENOUGH, 3 * rows), _FEWEST_BLOCK_ROWS)
+    return min(rows * (1 + single), MOST_BLOCK_ROWS)
 
 
 def _without_zero_weights(block: Block) -> Block:
@@ -215,7 +225,6 @@ def _in_pieces(
 ) -> Summary:
     if block.size <= size:
         return task(block)
-    summary = task(block.where(np.arange(size)))
-    for start in range(size, block.size, size):
-        summary = merge(summary, task(block.where(np.arange(start, min(start + size, block.size)))))
-    return summary
+    return reduce(
+        merge, (task(block.where(slice(start, start + size))) for start in range(0, block.size, size))
+    )

@@ -1,6 +1,7 @@
 """From the values of complete rows to a block of the centred design."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -16,6 +17,7 @@ from betahat.sources.rows import Factor
 
 _NO_RESPONSE = Response(np.empty(0), None)
 _CENTRE_ROWS = 256
+_FAR = 3  # interquartile ranges from zero; any nearer costs the cross-products about one digit
 _SIZES = 1e-100, 1e100  # beyond these, squares and their inverses leave the range of a double
 
 
@@ -33,25 +35,19 @@ def encode(
         for index, variable in enumerate(schema.variables)
         if variable.levels
     }
-    width, shifts = len(schema.names), centres.tolist()
-    dense = np.empty((len(schema.dense_columns), values.size), dtype)
-    rows, strips = iter(dense), []
+    width, columns, strips = len(schema.names), list[Any](), []
     for strand in schema.strands:
         numbers = _product(strand, parts)
         if not strand.factors:
-            _centre(1.0 if numbers is None else numbers, shifts[strand.columns[0]], next(rows))
+            columns.append(np.ones(values.size, np.bool_) if numbers is None else numbers)
             continue
         cells = _cells(strand, codes, schema)
         if strand.sparse:
             strips.append(Strip(cells, numbers, _slots(strand.columns, width), strand.factors))
             continue
-        for cell, column in enumerate(strand.columns):
-            if column >= 0:
-                _centre(
-                    cells == cell if numbers is None else (cells == cell) * numbers,
-                    shifts[column],
-                    next(rows),
-                )
+        dummies = [cells == cell for cell, column in enumerate(strand.columns) if column >= 0]
+        columns += dummies if numbers is None else [dummy * numbers for dummy in dummies]
+    dense = _stack(columns, centres[schema.dense_columns], values.size, dtype)
     offsets = [as_numbers(values, expr, "design.offset_not_numbers") for expr in schema.formula.offsets]
     y, weights, trials = response
     return Block(
@@ -73,19 +69,21 @@ def choose_centres(schema: Schema, head: Values) -> Floats:
     centres = np.zeros(len(schema.names))
     if not head.size:
         return centres
-    block = encode(schema, centres, head)
-    ordered = np.sort(block.dense[:, :: -(-head.size // _CENTRE_ROWS)], axis=1)
-    count = ordered.shape[1]
-    for name, low, high in zip(
-        schema.dense_columns, ordered[:, 0].tolist(), ordered[:, -1].tolist(), strict=True
-    ):
-        if 0 < max(-low, high) < _SIZES[0] or max(-low, high) > _SIZES[1]:
-            raise size_error(schema.names[name])
-    if schema.formula.intercept:
-        median, spread = ordered[:, count // 2], ordered[:, 3 * count // 4] - ordered[:, count // 4]
+    stride = -(-head.size // _CENTRE_ROWS)
+    ordered = encode(
+        schema, centres, head if stride == 1 else head.where(np.arange(head.size) % stride == 0)
+    ).dense
+    ordered.sort(axis=1)
+    least, low, median, high, most = ordered[:, [k * (ordered.shape[1] - 1) // 4 for k in range(5)]].T
+    for column, size in zip(schema.dense_columns, np.maximum(-least, most).tolist(), strict=True):
+        if 0 < size < _SIZES[0] or size > _SIZES[1]:
+            raise size_error(schema.names[column])
+    spread = high - low
+    far = np.abs(median) > _FAR * spread
+    if schema.formula.intercept and far[1:].any():
         # On a coarse binary grid, subtracting a centre is nearly always exact, and it is no row's own value.
         grid = np.ldexp(0.5, np.frexp(spread)[1])
-        centres[schema.dense_columns] = np.where(spread > 0, np.trunc(median / grid) * grid, median)
+        centres[schema.dense_columns] = far * np.where(spread > 0, np.trunc(median / grid) * grid, median)
         centres[0] = 0
     return centres
 
@@ -112,11 +110,17 @@ def unseen_level_error(variable: Variable, level: str, row: int) -> DataError:
     )
 
 
-def _centre(numbers: Floats | float, centre: float, out: Floats) -> None:
-    if centre:
-        np.subtract(numbers, centre, out=out, casting="same_kind")
-    else:
-        out[:] = numbers
+def _stack(columns: list[Floats], centres: Floats, size: int, dtype: DTypeLike) -> Floats:
+    """The columns less their centres, as the rows of one matrix."""
+    dense, start = np.empty((len(columns), size), dtype), 0
+    # Every call hands the interpreter lock to another thread, so a run of uncentred columns takes only one.
+    for stop in [*centres.nonzero()[0].tolist(), len(columns)]:
+        if stop > start:
+            np.concatenate(columns[start:stop], out=dense[start:stop].reshape(-1))
+        if stop < len(columns):
+            np.subtract(columns[stop], centres[stop], out=dense[stop], casting="same_kind")
+        start = stop + 1
+    return dense
 
 
 def _known_codes(variable: Variable, part: Value, values: Values) -> Integers:

@@ -7,6 +7,8 @@ import numpy as np
 from betahat.arrays import Floats, Integers
 from betahat.design.block import Block
 
+_LONG, _WIDE = 4096, 64
+
 
 @dataclass(slots=True)
 class Gram:
@@ -52,6 +54,17 @@ def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
         scaled = np.multiply(
             scaled, np.sqrt(weights), out=scaled if spend and scaled.flags.writeable else None
         )
-    # np.dot sees that this is symmetric and frees the interpreter lock; `@` does not always.
-    sums = np.dot(scaled, scaled.T).astype(np.float64, copy=False)
-    return Gram(block.width, [*pieces, (block.dense_slots, block.dense_slots, sums)])
+    return Gram(block.width, [*pieces, (block.dense_slots, block.dense_slots, _square(scaled))])
+
+
+def _square(rows: Floats) -> Floats:
+    """rows @ rows.T. `np.dot` sees that it is symmetric, and frees the interpreter lock; `@` does not always."""
+    odd = len(rows) % 4
+    if rows.shape[1] < _LONG or len(rows) > _WIDE or (odd != 1 and len(rows) > 3):
+        return np.dot(rows, rows.T).astype(np.float64, copy=False)
+    # BLAS works four rows at a time, and takes longer over a leftover one than a matrix-vector product does.
+    square = np.empty((len(rows), len(rows)))
+    square[odd:, odd:] = np.dot(rows[odd:], rows[odd:].T)
+    for k in range(odd):
+        square[k, k:] = square[k:, k] = np.dot(rows[k:], rows[k])
+    return square

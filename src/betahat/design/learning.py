@@ -75,17 +75,17 @@ def learn_design(table: Table, request: Request) -> Learnt:
     if not first_rows.size:
         raise DataError("design.no_rows")
     exprs = tuple(dict.fromkeys(formula.variables + formula.offsets + outcome.exprs))
-    size = block_rows(len(exprs))
+    size = block_rows(len(exprs), single=True)  # these passes make no block
     learned = learn(exprs, lambda task, merge: source.reduce(task, merge, size))
     head, head_tally = read_values(exprs, first_rows, learned).complete()
     whole = source.stable and source.size == first_rows.size
 
     # Least squares on plain numbers has nothing to learn, and is spared the pass.
-    survey = None
+    survey, factors = None, [expr for expr, part in head.parts.items() if isinstance(part, Factor)]
     if whole:
         survey = _survey(head, head_tally, outcome)
-    elif request.domain != "number" or any(isinstance(part, Factor) for part in head.parts.values()):
-        survey = _survey_all(source, exprs, learned, outcome, size)
+    elif request.domain != "number" or factors:
+        survey = _survey_all(source, exprs, learned, outcome, size, [*factors, *outcome.exprs])
     if survey:
         check_rows(survey.tally, survey.outcome.used)
         outcome = outcome.settled(
@@ -118,7 +118,9 @@ def held_out_design(schema: Schema, centres: Floats, table: Table) -> Design:
         if are_shares:
             raise DataError("design.holdout_needs_weights", name=outcome.weights.columns[0])
         schema = replace(schema, outcome=replace(outcome, weights=None))
-    return Design(new_inputs(schema, table, schema.exprs), Encoder(schema, Basis.centred(centres)))
+    return Design(
+        new_inputs(schema, table, schema.exprs), Encoder(schema, Basis.centred(centres), foreign=True)
+    )
 
 
 def check_rows(tally: Tally, used: int) -> None:
@@ -165,18 +167,23 @@ def _open(table: Table, formula: Formula, weights: Any) -> tuple[Inputs, Expr | 
 
 
 def _survey(values: Values, tally: Tally, outcome: Outcome) -> _Survey:
-    parts = ((expr, values.parts[expr]) for expr in outcome.formula.variables)
+    parts = ((expr, values.parts.get(expr)) for expr in outcome.formula.variables)
     levels = {expr: LevelSurvey.of(expr, part) for expr, part in parts if isinstance(part, Factor)}
     return _Survey(tally, outcome.survey(values), levels)
 
 
 def _survey_all(
-    source: Source, exprs: Sequence[Expr], learned: Learned, outcome: Outcome, size: int
+    source: Source,
+    exprs: Sequence[Expr],
+    learned: Learned,
+    outcome: Outcome,
+    size: int,
+    surveyed: Sequence[Expr],
 ) -> _Survey:
     sign = not source.stable
 
     def task(rows: Rows) -> _Survey:
-        return _survey(*read_values(exprs, rows, learned).complete(sign), outcome)
+        return _survey(*read_values(exprs, rows, learned).complete(sign, surveyed), outcome)
 
     return source.reduce(task, _Survey.merge, size)
 

@@ -76,6 +76,7 @@ class Outcome:
         """Look at complete rows before the classes are known."""
         part = values.parts[self.formula.response[0]]
         labels, outside = Counter[str](), 0
+        y: Floats
         if self.is_binomial and len(self.formula.response) == 1 and not self.classes:
             weights = self._weights(values)
             counted = part if weights is None or isinstance(part, Matrix) else part[weights > 0]

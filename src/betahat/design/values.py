@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from math import isfinite
 from typing import NamedTuple
 
@@ -74,10 +74,10 @@ class Values:
         """The place in the input, counting from 1, of one of these rows."""
         return self.rows.offset + int(index if self.kept is None else self.kept[index]) + 1
 
-    def where(self, keep: Mask) -> "Values":
-        """Only the rows marked in `keep`."""
+    def where(self, keep: Mask, exprs: Sequence[Expr] | None = None) -> "Values":
+        """Only the rows marked in `keep`, of `exprs` or of all."""
         index = np.flatnonzero(keep)
-        parts = {expr: _take(part, index) for expr, part in self.parts.items()}
+        parts = {expr: _take(self.parts[expr], index) for expr in (self.parts if exprs is None else exprs)}
         return Values(self.rows, parts, index if self.kept is None else self.kept[index], self.sums)
 
     def screen(self, sign: bool = False) -> list[Flaws]:
@@ -94,18 +94,21 @@ class Values:
                 continue
             numbers = part.values.sum(axis=0) if isinstance(part, Matrix) else part
             # A dot product is the quickest way to look at every value: any NaN or infinity spoils it.
-            total = np.vdot(numbers, numbers if probe is None else probe)
+            total = float(np.vdot(numbers, numbers if probe is None else probe))
             if not isfinite(total):
                 bad = ~np.isfinite(numbers)
                 cells = np.atleast_2d(part.values if isinstance(part, Matrix) else part)
-                invalid = np.isinf(cells).any(axis=0)
+                invalid = any_of(np.isinf(cells))
                 flaws.append(Flaws(expr, bad & ~invalid, invalid))
-                total = 0.0 if probe is None else np.vdot(np.where(bad, 0.0, numbers), probe)
+                total = 0.0 if probe is None else float(np.vdot(np.where(bad, 0.0, numbers), probe))
             self.sums.append(0.0 if probe is None else total)
         return flaws
 
-    def complete(self, sign: bool = False) -> tuple["Values", Tally]:
-        """The rows with nothing missing, and their tally. An impossible value among them is an error."""
+    def complete(self, sign: bool = False, exprs: Sequence[Expr] | None = None) -> tuple["Values", Tally]:
+        """The rows with nothing missing, and their tally. An impossible value among them is an error.
+
+        If only `exprs` are wanted afterwards, the others need not be copied.
+        """
         flaws, values, missing = self.screen(sign), self, Counter[str]()
         if flaws:
             keep = ~any_of(flaw.missing for flaw in flaws)
@@ -113,7 +116,7 @@ class Values:
                 if (invalid := flaw.invalid & keep).any():
                     raise invalid_error(flaw.expr, self.row_number(int(invalid.argmax())))
                 missing |= Counter({source_name(flaw.expr): int(np.count_nonzero(flaw.missing))})
-            values = self.where(keep)
+            values = self.where(keep, exprs)
         signature = np.array(self.sums)
         return values, Tally(self.size, values.size, missing, signature, np.abs(signature))
 
@@ -122,14 +125,14 @@ def read_values(exprs: Sequence[Expr], rows: Rows, learned: Learned) -> Values:
     """Evaluate `exprs` on a run of rows."""
     parts = {}
     for expr in exprs:
-        part = rows.columns[expr.name] if expr.name else evaluate(expr, rows, learned)
+        part = rows.columns[expr.word] if expr.kind == "column" else evaluate(expr, rows, learned)
         parts[expr] = np.ascontiguousarray(part, np.float64) if isinstance(part, np.ndarray) else part
     return Values(rows, parts)
 
 
 def any_of(masks: Iterable[Mask]) -> Mask:
     """The rows marked in any of one or more masks."""
-    return np.logical_or.reduce(list(masks))
+    return reduce(np.logical_or, masks)
 
 
 def source_name(expr: Expr) -> str:

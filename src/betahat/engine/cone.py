@@ -17,6 +17,7 @@ from betahat.families import Family
 
 _ZERO = 1e-8  # the length under which a row has no part in a subspace
 _FEWEST_ROWS = 100
+_MOST_ROUNDS = 500
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Cone:
 
     def limit(self, move: Floats) -> float:
         """+inf or -inf if `move @ d` has that sign throughout the cone, and NaN if it has both."""
-        side = np.sign(move @ self.direction)
+        side = float(np.sign(move @ self.direction))
         move = side * move / np.linalg.norm(move)
         key = move.round(9).tobytes()
         if side and key not in self._limits:
@@ -75,9 +76,6 @@ class Cone:
                 break
             self.rows = np.concatenate([self.rows, broken])
         return True
-
-
-_MOST_ROUNDS = 500
 
 
 def widest_cone(design: Design, family: Family, span: Floats) -> Cone | None:

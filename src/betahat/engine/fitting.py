@@ -1,5 +1,6 @@
 """The engine's two ways in: fit the user's table, or fit any view of a design."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from math import nan
 
@@ -13,6 +14,9 @@ from betahat.errors import Notice, OptionError
 from betahat.families import Family
 from betahat.language import Message
 from betahat.sources.source import Table
+from betahat.sources.threads import single_threaded_blas
+
+_WIDE = 500  # columns at which the algebra between passes is worth BLAS's threads
 
 
 def fit_table(table: Table, request: Request, family: Family, settings: Settings) -> Fit:
@@ -32,5 +36,8 @@ def fit_table(table: Table, request: Request, family: Family, settings: Settings
 
 def fit_design(design: Design, family: Family, settings: Settings) -> Fit:
     """Fit a design whose columns are plainly centred: all of them, or a `Design.restricted` few."""
-    fit = (fit_least_squares if family.is_linear else fit_glm)(design, family, settings)
+    # BLAS's own threads go on spinning after each call between passes, and would slow the next pass.
+    by_passes = design.ledger.resident is None and design.basis.width < _WIDE
+    with single_threaded_blas() if by_passes else nullcontext():
+        fit = (fit_least_squares if family.is_linear else fit_glm)(design, family, settings)
     return replace(fit, notices=(*fit_notices(fit), *fit.notices), training=design.plain())

@@ -6,20 +6,20 @@ from math import sqrt
 import numpy as np
 
 from betahat.arrays import Floats
-from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.engine.fit import Iteration, Settings
+from betahat.engine.leash import Leash
 from betahat.engine.newton import descend
 from betahat.engine.rank import Aliasing, find_basis
-from betahat.engine.state import State, evaluate, start
-from betahat.engine.warm_start import warm_start
+from betahat.engine.state import State, evaluate, reach_of, start
+from betahat.engine.warm_start import FRESH, warm_start
 from betahat.errors import DataError
 from betahat.families import Family
 
 AS_R_ROWS = 20_000  # up to here the search takes R's very steps
 STILL = 0.01  # a step that moves no row's eta by more than this is not running away
 _NEWTON_STEP = 1e-3  # in standard errors
-_LAST_TRAVEL = 1e-5  # in eta, and so relative in the weights and in the standard errors
+_LAST_STEP = 0.05  # in standard errors; Newton's method leaves an error of this times half its travel
 _PATIENCE = 4  # steps of undiminished length on many rows, before separation is suspected
 
 
@@ -71,16 +71,29 @@ class Search:
         length = state.decrement / self._unit()
         if self.as_r:
             return length < _NEWTON_STEP
-        # Newton's method squares the error of its last step. Scoring with any other link only shrinks it.
-        if length > (_NEWTON_STEP if self.family.canonical else _NEWTON_STEP**2):
+        # With any link but the canonical one, scoring only shrinks the error of its last step.
+        logarithmic = self.family.link.open_ends[0]
+        if length > (_LAST_STEP if self.family.canonical and logarithmic else _NEWTON_STEP**2):
             return False
-        scale = 1 if self.family.link.open_ends[0] else np.linalg.norm(state.theta * self.reach)
-        return bool(np.linalg.norm(state.step * self.reach) <= _LAST_TRAVEL * scale or length < 1e-10)
+        return (
+            not logarithmic
+            or length < 1e-10
+            or state.staleness(state.theta + state.step, self.reach) <= FRESH
+        )
 
     def continued(self, suspicious: bool = True) -> "Search":
         """Step on to convergence. A `suspicious` search stops where separation may be what keeps it going."""
         search, design, family = self, self.design, self.family
-        steps = descend(lambda theta: evaluate(design, family, theta), self.state)
+
+        def objective(theta: Floats) -> State:
+            kept = (
+                not self.as_r
+                and family.link.open_ends[0]
+                and search.state.staleness(theta, self.reach) < FRESH / 2
+            )
+            return evaluate(design, family, theta, reuse=search.state if kept else None)
+
+        steps = descend(objective, self.state, None if self.as_r else Leash(design, family, self.reach))
         while search.iterations < self.settings.max_iter:
             running = family.can_separate and search.travel >= STILL
             if search.converged and (suspicious or not running):
@@ -117,21 +130,24 @@ def search_maximum(design: Design, family: Family, settings: Settings) -> Search
     """Search until it converges, runs out of iterations or seems to be running away."""
     as_r = design.tally.complete <= AS_R_ROWS
     warm = None if as_r else warm_start(design, family)
-    if warm is not None:
-        design, aliasing = warm.design, warm.aliasing
-        if warm.theta is not None and (state := evaluate(design, family, warm.theta)).is_valid:
+    if warm is None:
+        design, first, aliasing = find_basis(design, lambda design: start(design, family))
+    else:
+        design, aliasing, theta, reach, passes = warm
+        state = None if theta is None else evaluate(design, family, theta, reach=reach is None)
+        if state is not None and state.is_valid:
+            reach = state.reach if reach is None else reach
+            assert reach is not None
             trace: tuple[Iteration, ...] = (Iteration(state.theta, state.deviance),)
-            reach = design.reduce(Block.reach, np.maximum, single=True)
             return Search(
-                design, family, settings, aliasing, as_r, reach, state, state, trace, warm.passes + 1
+                design, family, settings, aliasing, as_r, reach, state, state, trace, passes + 1
             ).continued()
         first = start(design, family)
-    else:
-        design, first, aliasing = find_basis(design, lambda design: start(design, family))
     state = first_state(design, family, first)
     trace = (Iteration(None, first.deviance), Iteration(state.theta, state.deviance))
-    reach = design.reduce(Block.reach, np.maximum)
-    return Search(design, family, settings, aliasing, as_r, reach, first, state, trace, 1).continued()
+    return Search(
+        design, family, settings, aliasing, as_r, reach_of(design), first, state, trace, 1
+    ).continued()
 
 
 def first_state(design: Design, family: Family, first: State) -> State:

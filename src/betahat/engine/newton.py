@@ -1,6 +1,6 @@
 """The one iteration behind every non-linear fit: Fisher scoring, with steps halved until they help."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,15 +12,18 @@ _MOST_HALVINGS = 60
 
 
 def descend(
-    objective: Objective, state: State, fixed: Floats | None = None, rounding: float = 1e-12
+    objective: Objective,
+    state: State,
+    propose: Callable[[State], Floats] | None = None,
+    rounding: float = 1e-12,
 ) -> Iterator[tuple[State, int]]:
     """Each next state and how often its step was halved, until no step lowers the deviance.
 
-    Steps leave the combination `fixed @ theta` as it is. `rounding` is the relative rise in the
+    `propose` gives a step other than Newton's. `rounding` is the relative rise in the
     deviance that is put down to rounding.
     """
     while True:
-        step = state.step if fixed is None else tangent_step(state, fixed)
+        step = propose(state) if propose else state.step
         ceiling = state.deviance + rounding * (abs(state.deviance) + 0.1)
         for halvings in range(_MOST_HALVINGS):
             trial = objective(state.theta + step * 0.5**halvings)

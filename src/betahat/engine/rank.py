@@ -41,8 +41,11 @@ class Aliasing:
 
     def __add__(self, other: "Aliasing") -> "Aliasing":
         order = np.argsort(np.concatenate([self.columns, other.columns]))
-        pairs = (self.columns, other.columns), (self.null, other.null), (self.tolerances, other.tolerances)
-        return Aliasing(*(np.concatenate(pair)[order] for pair in pairs))
+        return Aliasing(
+            np.concatenate([self.columns, other.columns])[order],
+            np.concatenate([self.null, other.null])[order],
+            np.concatenate([self.tolerances, other.tolerances])[order],
+        )
 
     def uncentred(self, centres: Floats) -> Floats:
         """The same combinations, of the user's own columns."""

@@ -83,13 +83,13 @@ def _solve(
     family, centres, rows = search.family, whole.basis.centres, search.state.totals.rows
     candidates = whole.plain()
     if rest is None:
-        null = np.eye(len(centres))[whole.basis.columns]
+        null: Floats = np.eye(len(centres))[whole.basis.columns]
     else:
         null = rest.aliasing.null
         candidates = candidates.reweighted(
             lambda block: ~np.logical_and.reduce([s.spares(block) for s in suspects])
         )
-    spreads = _spreads(whole.plain().head())
+    spreads = whole.plain().head().spreads()
     cone = widest_cone(candidates, family, null / (np.abs(null) @ spreads)[:, None])
     if cone is None:
         return None
@@ -107,16 +107,3 @@ def _limits(cone: Cone, basis: Basis, spreads: Floats) -> Floats:
     span = cone.span * (np.abs(cone.span) * spreads > _TOLERANCE)
     moves = Aliasing(np.empty(0, np.intp), span, np.empty(0)).uncentred(basis.centres)
     return np.array([cone.limit(move) if move.any() else 0.0 for move in moves.T])
-
-
-def _spreads(head: Block) -> Floats:
-    """A typical size of each centred column's entries, which one wild row does not change."""
-
-    def typical(numbers: Floats) -> float:
-        return float(np.median(np.abs(numbers[numbers != 0]))) if numbers.any() else 1.0
-
-    spreads = np.ones(head.width + 1)
-    spreads[head.dense_slots] = [typical(column) for column in head.dense]
-    for strip in head.strips:
-        spreads[strip.slots] = 1.0 if strip.values is None else typical(strip.values)
-    return spreads[:-1]

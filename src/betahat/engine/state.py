@@ -33,6 +33,14 @@ class Totals(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Reach:
+    sizes: Floats
+
+    def __add__(self, other: "Reach") -> "Reach":
+        return Reach(np.maximum(self.sizes, other.sizes))
+
+
+@dataclass(frozen=True)
 class State:
     """The deviance at `theta`, with minus half its gradient and half its expected Hessian."""
 
@@ -41,6 +49,8 @@ class State:
     score: Floats  # X' W z, for the working residuals z
     information: Floats  # X' W X
     totals: Totals
+    weighed_at: Floats | None = None  # the theta of the information, if it was kept from another state
+    reach: Floats | None = None  # `Block.reach` over all rows, if the pass was asked for it
 
     @cached_property
     def exact_root(self) -> Floats | None:
@@ -72,6 +82,12 @@ class State:
             (root.diagonal() ** 2 > _LEAST_PIVOT * self.information.diagonal()).all()
         )
 
+    def staleness(self, theta: Floats, reach: Floats) -> float:
+        """About the most that any row's eta differs between `theta` and where the information was found."""
+        return float(
+            np.linalg.norm((theta - (self.theta if self.weighed_at is None else self.weighed_at)) * reach)
+        )
+
     def of_columns(self, keep: Integers) -> "State":
         """The same state in fewer working columns. Those left out must have had a theta of 0."""
         information = self.information[np.ix_(keep, keep)]
@@ -79,7 +95,8 @@ class State:
 
     def with_information_of(self, other: "State") -> "State":
         """This state with another's information, and the factorisation already made of it."""
-        state = replace(self, information=other.information)
+        at = other.theta if other.weighed_at is None else other.weighed_at
+        state = replace(self, information=other.information, weighed_at=at)
         vars(state).update(exact_root=other.exact_root, root=other.root)
         return state
 
@@ -88,28 +105,37 @@ Objective: TypeAlias = Callable[[Floats], State]
 
 
 def evaluate(
-    design: Design, family: Family, theta: Floats, *, reuse: State | None = None, single: bool = False
+    design: Design,
+    family: Family,
+    theta: Floats,
+    *,
+    reuse: State | None = None,
+    single: bool = False,
+    reach: bool = False,
 ) -> State:
     """The state at `theta`. With `reuse` the pass is cheaper: it keeps that state's information."""
     fresh = reuse is None
 
-    def task(block: Block) -> tuple[float, Floats, Gram | None, Totals]:
+    def task(block: Block) -> tuple[float, Floats, Totals, Reach | None, Gram | None]:
         with np.errstate(all="ignore"):
             deviance, score, weight = family.working(block.eta(theta), block.y, block.weights)
-            pulled = block.transpose_dot(score)
+            sums = float(deviance.sum()), block.transpose_dot(score), Totals.of(block)
             return (
-                float(deviance.sum()),
-                pulled,
+                *sums,
+                Reach(block.reach()) if reach else None,
                 gram(block, weight, spend=True) if fresh else None,
-                Totals.of(block),
             )
 
     with np.errstate(all="ignore"):
-        deviance, score, information, totals = design.reduce(task, single=single)
-    if reuse is not None:
-        return State(theta, deviance, score, reuse.information, totals).with_information_of(reuse)
-    assert information is not None
-    return State(theta, deviance, score, information.matrix(), totals)
+        deviance, score, totals, reached, products = design.reduce(task, single=single)
+    information = products.matrix() if products else np.empty((0, 0))
+    state = State(theta, deviance, score, information, totals, reach=reached.sizes if reached else None)
+    return state if reuse is None else state.with_information_of(reuse)
+
+
+def reach_of(design: Design) -> Floats:
+    """A bound on the size of each working column's entries."""
+    return design.reduce(lambda block: Reach(block.reach())).sizes
 
 
 def start(design: Design, family: Family) -> State:
@@ -117,9 +143,8 @@ def start(design: Design, family: Family) -> State:
 
     def task(block: Block) -> tuple[float, Floats, Gram, Totals]:
         with np.errstate(all="ignore"):
-            eta = family.link.eta(
-                family.distribution.start(block.y, 1.0 if block.weights is None else block.weights)
-            )
+            trials = block.weights if block.trials is None else block.trials
+            eta = family.link.eta(family.distribution.start(block.y, 1.0 if trials is None else trials))
             if not np.isfinite(eta.sum()):  # a Gaussian outcome outside its link's range
                 block, eta = block.where(np.isfinite(eta)), eta[np.isfinite(eta)]
             deviance, score, weight = family.working(eta, block.y, block.weights)

@@ -7,26 +7,28 @@ from typing import NamedTuple
 import numpy as np
 
 from betahat.arrays import Floats
-from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.sampling import sample
+from betahat.engine.leash import Leash
 from betahat.engine.newton import descend
 from betahat.engine.rank import Aliasing, find_basis, is_clean
-from betahat.engine.state import State, evaluate, start
+from betahat.engine.state import State, evaluate, reach_of, start
 from betahat.families import Family
 
-_ROWS_PER_COLUMN = 40
-_SAMPLE_ROWS, _SAMPLE_CELLS = (4000, 100_000), 2_000_000
+# Information serves for standard errors while no eta has moved this far: they change by half as much at most.
+FRESH = 2e-5
+_ROWS_PER_COLUMN, _ROWS_PER_SAMPLED, _SAMPLE_ROWS, _SAMPLE_CELLS = 50, 32, (4000, 200_000), 2_000_000
 _SAMPLE_ITERATIONS, _MOST_PASSES = 8, 8
 _SINGLE_RANGE, _SINGLE_AMPLIFICATION = 1e8, 1e3
-_SLOW = 0.1  # a step that shrinks by less than this calls for a fresh Hessian
-_NEAR = 5e-6  # a predicted change in eta that leaves only the last, exact pass to do
+_GOOD_SAMPLE = 1000  # rows per column, for the sample's Hessian to serve for the first step
+_CURVATURE = 0.1  # a first guess at how much of a step is left to do, per unit of its Hessian's staleness
 
 
 class WarmStart(NamedTuple):
     design: Design
     aliasing: Aliasing
-    theta: Floats | None  # None if it came to nothing
+    theta: Floats | None = None  # None if it came to nothing
+    reach: Floats | None = None
     passes: int = 0
 
 
@@ -34,7 +36,7 @@ def warm_start(design: Design, family: Family) -> WarmStart | None:
     """Fit a sample, then take cheap steps on all the rows. None if a sample would not be small."""
     rows, width = design.tally.complete, design.basis.width
     most = min(_SAMPLE_ROWS[1], _SAMPLE_CELLS // (len(design.schema.dense_columns) + 1))
-    size = max(min(max(rows // 64, _SAMPLE_ROWS[0]), most), _ROWS_PER_COLUMN * width)
+    size = max(min(max(rows // _ROWS_PER_SAMPLED, _SAMPLE_ROWS[0]), most), _ROWS_PER_COLUMN * width)
     if 3 * size > rows or not width:
         return None
     few = sample(design, size)
@@ -45,10 +47,10 @@ def warm_start(design: Design, family: Family) -> WarmStart | None:
         design, _, aliasing = find_basis(design, lambda design: start(design, family))
         few = few.in_basis(design.basis)
         first = start(few, family)
-    reach = few.reduce(Block.reach, np.maximum)
+    reach = reach_of(few)
     guess = _fit_sample(few, family, first, reach)
     if guess is None:
-        return WarmStart(design, aliasing, None)
+        return WarmStart(design, aliasing)
     return WarmStart(design, aliasing, *_approach(design, family, guess, reach))
 
 
@@ -79,31 +81,66 @@ def _fit_sample(few: Design, family: Family, first: State, reach: Floats) -> Sta
     return state
 
 
-def _approach(design: Design, family: Family, guess: State, reach: Floats) -> tuple[Floats | None, int]:
-    """Steps in single precision where that is safe, with a Hessian kept for as long as it serves."""
-    seen = reach[reach > 0]
-    pivots = guess.root.diagonal() ** 2 / guess.information.diagonal()
-    single = bool(
-        np.abs(np.log(seen)).max(initial=0) < np.log(_SINGLE_RANGE)
-        and pivots.min() * _SINGLE_AMPLIFICATION > 1
-    )
-    reach = np.where(reach > 0, reach, 1)
-    kept = guess if len(reach) / guess.totals.rows < _SLOW**2 / 4 else None
+def _approach(
+    design: Design, family: Family, guess: State, reach: Floats
+) -> tuple[Floats | None, Floats | None, int]:
+    """Steps in single precision where that is safe, each with a kept Hessian if that will do.
+
+    Gives the theta that they lead to, the reach of all the rows if it was measured, and the passes made.
+    """
+    single, known = _allows_single(guess, reach), None
+    reach, curvature = np.where(reach > 0, reach, 1), _CURVATURE
+    kept = guess if guess.totals.rows > _GOOD_SAMPLE * len(reach) else None
 
     def objective(theta: Floats) -> State:
-        return evaluate(design, family, theta, reuse=kept, single=single)
+        return evaluate(
+            design, family, theta, reuse=kept, single=single, reach=known is None and kept is None
+        )
 
-    state = objective(guess.theta + guess.step)
-    if not state.is_valid:
-        return None, 1
-    passes, kept = 1, kept and state
-    for following, halvings in islice(descend(objective, state, rounding=1e-6), _MOST_PASSES - 1):
-        before, travel = (float(np.linalg.norm(s.step * reach)) for s in (state, following))
-        rate = travel / before if before else 0.0
-        fresh, state, passes = kept is None, following, passes + 1 + halvings
-        if travel * min(rate**2 if fresh else rate, 1) < _NEAR:
+    def forecast(state: State) -> float:
+        """The travel of the step after this state's own, for a curvature of one."""
+        return _travel(state, reach) * state.staleness(state.theta + state.step / 2, reach)
+
+    state, passes = objective(guess.theta + guess.step), 1
+    if not (state.is_valid and state.deviance < 2 * guess.deviance):  # some wild row was not in the sample
+        return None, None, passes
+    leash = Leash(design, family, reach)
+    steps = descend(objective, state, leash, rounding=1e-6)
+    while passes < _MOST_PASSES:
+        if state.reach is not None:
+            known = reach = state.reach
+        left = curvature * forecast(state)
+        if known is not None and left < FRESH / 2:
             break
-        if fresh and rate > 0.5 and (passes > 3 or travel < 1e-3):
-            break  # running away, or down to rounding: either is for the exact passes to judge
-        kept = state if rate < _SLOW else None
-    return state.theta + state.step * (np.abs(state.step) @ reach < 1), passes
+        # A pass without a Hessian costs half as much, and is enough if the step after it will be the last.
+        enough = (
+            known is not None
+            and curvature * left * state.staleness(state.theta + state.step, reach) < FRESH / 4
+        )
+        kept = state if enough else None
+        following, halvings = next(steps, (None, 0))
+        if following is None:
+            break
+        before, state, passes = state, following, passes + 1 + halvings
+        if known is not None:
+            curvature = max(_travel(state, reach) / forecast(before), _CURVATURE / 4)
+            if _travel(state, reach) > 0.7 * _travel(before, reach) and (
+                passes > 3 or _travel(state, reach) < 1e-3
+            ):
+                break  # running away, or down to rounding: either is for the exact passes to judge
+    step = leash(state)
+    return (
+        state.theta + step * (np.abs(step * reach).max() < 1.5),
+        state.reach if known is None else known,
+        passes,
+    )
+
+
+def _travel(state: State, reach: Floats) -> float:
+    return max(float(np.linalg.norm(state.step * reach)), 1e-30)
+
+
+def _allows_single(guess: State, reach: Floats) -> bool:
+    pivots = guess.root.diagonal() ** 2 / guess.information.diagonal()
+    in_range = np.abs(np.log(reach[reach > 0])).max(initial=0) < np.log(_SINGLE_RANGE)
+    return bool(in_range and pivots.min() * _SINGLE_AMPLIFICATION > 1)

@@ -1,6 +1,7 @@
 """The profile of one coefficient, followed with care: a full fit at each value, and a bracket around the limit."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from math import inf, isfinite, nan, sqrt
 
@@ -25,6 +26,7 @@ class Path:
     anchor: State  # any sound state, from which a fit can begin afresh
     dispersion: float
 
+    @np.errstate(all="ignore")  # far along a profile the information can underflow; such states are invalid
     def at(self, value: float, near: State | None = None, retreats: int = _MOST_RETREATS) -> State | None:
         """The best fit at `value`, starting from one `near` it. None if there is none to be found."""
         near = near or self.anchor
@@ -77,7 +79,9 @@ class Path:
         return theta + across * ((value - np.dot(self.contrast, theta)) / np.dot(self.contrast, across))
 
     def _settle(self, state: State) -> State | None:
-        steps = islice(descend(self.objective, state, self.contrast), _MOST_STEPS)
+        steps = islice(
+            descend(self.objective, state, partial(tangent_step, fixed=self.contrast)), _MOST_STEPS
+        )
         while (gain := np.dot(state.score, tangent_step(state, self.contrast)) / self.dispersion) > _SETTLED:
             step = next(steps, None)
             if step is None or (gain < _STUCK and step[0].deviance >= state.deviance):
@@ -85,6 +89,7 @@ class Path:
             state = step[0]
         return state if gain < _STUCK else None
 
+    @np.errstate(all="ignore")
     def _slope(self, state: State) -> float:
         """The derivative of the profile deviance."""
         across = algebra.solve(state.root, self.contrast)

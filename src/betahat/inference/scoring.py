@@ -83,7 +83,7 @@ class Scorer:
 
     def _screen(self, values: Values) -> tuple[list[Problem], Mask | None]:
         flaws, start, problems = values.screen(), values.rows.offset, []
-        unusable = any_of(flaw.missing for flaw in flaws) if flaws else np.zeros(values.size, bool)
+        unusable = any_of([np.zeros(values.size, bool), *(flaw.missing for flaw in flaws)])
         for expr, missing, _ in flaws:
             if len(rows := np.flatnonzero(missing)):
                 problems.append(

@@ -46,6 +46,9 @@ class Expr:
         """What a call gives for `parameter`."""
         return self.operands[self.keys.index(parameter)] if parameter in self.keys else None
 
+    def __hash__(self) -> int:
+        return hash(self.label)  # every block looks its values up by expression
+
     def __repr__(self) -> str:
         return f"Expr({self.label!r})"
 
