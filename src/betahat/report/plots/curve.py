@@ -1,0 +1,164 @@
+"""The fitted mean along one column of the data, with the others held fixed."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from betahat.arrays import Floats
+from betahat.engine.fit import Fit
+from betahat.errors import ModelError, OptionError, quoted, suggestion
+from betahat.inference.covariance import classical
+from betahat.inference.scoring import Scorer
+from betahat.inference.tails import critical_value
+from betahat.report.plots.observed import (
+    View,
+    left_out,
+    level_text,
+    look_at,
+    outcome_label,
+    row_notes,
+    show_rows,
+    summarise,
+)
+from betahat.report.plots.panel import Panel
+from betahat.report.plots.request import Request, choose
+from betahat.report.plots.sheet import Sheet
+from betahat.report.plots.style import COLOURS, DASHES, MARKERS, marks, shortened
+from betahat.report.plots.survey import Survey, Variate, level_label, predictor_columns
+from betahat.sources.rows import Column, Factor, Rows
+
+_POINTS, _MOST_LEVELS = 201, 30
+
+
+class Curve(NamedTuple):
+    """NaN where the model has no answer."""
+
+    mean: Floats
+    lower: Floats
+    upper: Floats
+    arbitrary: bool  # whether it depends on which aliased column was dropped
+
+
+def draw(request: Request, sheet: Sheet) -> None:
+    """The fitted line or curve with its confidence band, over the data."""
+    fit, words = request.fit, request.words
+    seen = look_at(request, predictor_columns(fit.schema, offsets=True))
+    view = _view(request, seen)
+    held = _held(request, seen, view)
+    grid = np.array(view.levels, object) if view.levels else np.linspace(view.x.low, view.x.high, _POINTS)
+    series = [{view.by.name: level} if view.by else {} for level in view.series]
+    curves = [_curve(fit, view.x.name, grid, held | own, request.level) for own in series]
+    if all(np.isnan(curve.mean).all() for curve in curves):
+        raise ModelError("plots.no_curve", values=_listed(request, held))
+    panel = sheet.panel()
+    show_rows(panel, seen, view, summarise(seen, [view])[0])
+    for k, curve in enumerate(curves):
+        _show(panel, view, k, grid, curve)
+    panel.label(words("plots.curve_title"), view.x.name, outcome_label(fit, words, "plots.probability_of"))
+    if any(np.isfinite(curve.lower).any() for curve in curves):
+        panel.notes.append(words("plots.bars" if view.levels else "plots.band", level=request.level_text))
+    if held:
+        panel.notes.append(words("plots.held", values=_listed(request, held)))
+    if fit.separation is not None:
+        panel.notes.append(words("plots.curve_separated"))
+    if any(curve.arbitrary for curve in curves):
+        panel.notes.append(words("plots.curve_aliased"))
+    sheet.footnotes += row_notes(request, seen, [view]) + left_out(words, view.x, view.levels)
+    if view.by:
+        panel.legend(title=view.by.name)
+        sheet.footnotes += left_out(words, view.by, view.series)
+
+
+def _view(request: Request, seen: Survey) -> View:
+    """By default along the first number, and by a factor that interacts with it, if one does."""
+    schema, asked, by = request.fit.schema, request.options.get("x"), request.options.get("by")
+    taken = {*(request.options.get("at") or ()), *([by] if isinstance(by, str) else [])}
+    if asked is None:
+        known = [seen.variates[name] for name in predictor_columns(schema)]
+        x = min(known, key=lambda v: (v.name in taken, v.low == v.high and len(v.levels) < 2, bool(v.levels)))
+    else:
+        x = seen.variates[choose("x", asked, seen.variates, 1)[0]]
+    factors = [name for name, variate in seen.variates.items() if variate.levels and name != x.name]
+    if by is None:
+        terms = (
+            {n for v in term.variables for n in schema.variables[v].expr.columns}
+            for term in schema.formula.terms
+        )
+        partners = {name for names in terms if x.name in names for name in names} - taken
+        by = next((n for n in factors if n in partners and len(seen.variates[n].levels) <= 4), None)
+    elif isinstance(by, str) and by in seen.variates and by not in factors:
+        raise OptionError("plots.bad_by", name=by)
+    if by is None:
+        return View(x, x.commonest(_MOST_LEVELS))
+    groups = seen.variates[choose("by", by, factors or seen.variates, 1)[0]]
+    return View(x, x.commonest(_MOST_LEVELS), groups, groups.commonest(len(COLOURS)))
+
+
+def _held(request: Request, seen: Survey, view: View) -> dict[str, Any]:
+    """The value of each column that does not vary; those that the user gave come first."""
+    others = {name: v for name, v in seen.variates.items() if v is not view.x and v is not view.by}
+    held = {}
+    for name, value in (request.options.get("at") or {}).items():
+        if name in seen.variates and name not in others:
+            raise OptionError("plots.at_varies", name=name)
+        held[name] = _checked(others[choose("at", name, others or seen.variates)[0]], value)
+    return held | {name: variate.typical for name, variate in others.items() if name not in held}
+
+
+def _checked(variate: Variate, value: object) -> str | float:
+    if variate.sample.dtype != object:
+        if isinstance(value, Real) and np.isfinite(float(value)):
+            return float(value)
+        raise OptionError("plots.at_not_number", name=variate.name, value=repr(value))
+    if isinstance(value, bool | np.bool_):
+        label = str(value).upper()
+    else:
+        label = level_label(float(value)) if isinstance(value, Real) else str(value)
+    if label not in variate.levels:
+        hint, levels = suggestion(label, variate.levels), quoted(variate.levels)
+        raise OptionError("plots.at_not_level", name=variate.name, value=label, hint=hint, levels=levels)
+    return label
+
+
+def _listed(request: Request, held: Mapping[str, Any]) -> str:
+    words = request.words
+    pairs = [
+        f"{shortened(name, 24)} = {shortened(v, 20) if isinstance(v, str) else words.number(v, 5)}"
+        for name, v in held.items()
+    ]
+    fitting = int(np.searchsorted(np.cumsum([len(pair) + 2 for pair in pairs]), 200))
+    more = [words("common.more", count=len(pairs) - fitting)] if fitting < len(pairs) else []
+    return "; ".join(pairs[:fitting] + more)
+
+
+def _curve(fit: Fit, name: str, grid: Any, held: Mapping[str, Any], level: float) -> Curve:
+    columns = {other: _column([value] * len(grid)) for other, value in held.items()} | {name: _column(grid)}
+    covariance = classical(fit)
+    scorer = Scorer.of(fit, covariance.working)
+    ((eta, variance),), _, arbitrary = scorer.run(Rows(columns, len(grid)), fit.schema.predictors)
+    margin = critical_value(level, covariance.df) * np.sqrt(variance)
+    if fit.family.link.name in ("inverse", "sqrt"):
+        margin[np.abs(eta) <= margin] = np.nan  # these links do not reach across zero
+    mean, one, other = (fit.family.mu(eta + side * margin if side else eta) for side in (0, -1, 1))
+    return Curve(mean, np.minimum(one, other), np.maximum(one, other), arbitrary > 0)
+
+
+def _column(values: Any) -> Column:
+    if not isinstance(values[0], str):
+        return np.array(values, float)
+    labels, codes = np.unique(np.array(values, object), return_inverse=True)
+    return Factor(codes, tuple(labels))
+
+
+def _show(panel: Panel, view: View, k: int, grid: Any, curve: Curve) -> None:
+    ax, colour = panel.ax, COLOURS[k]
+    named: dict[str, Any] = {"label": level_text(panel.words, view.series[k])} if view.by else {}
+    if view.levels:
+        x = np.arange(len(grid)) + view.shift(k)
+        marks(ax, x, curve.mean, colour, marker=MARKERS[k], markersize=7.5, **named)
+        ax.vlines(x, curve.lower, curve.upper, color=colour, linewidth=1.8, zorder=3)
+    else:
+        ax.plot(grid, curve.mean, color=colour, linestyle=DASHES[k], linewidth=2, zorder=3, **named)
+        ax.fill_between(grid, curve.lower, curve.upper, color=colour, alpha=0.16, linewidth=0, zorder=1.5)

@@ -1,0 +1,126 @@
+"""Where panels go: on a new figure, or on the user's Axes.
+
+Margins are worked out from the texts. matplotlib's layout engines draw everything twice to find them.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from betahat.errors import OptionError
+from betahat.language import Language
+from betahat.report.plots.panel import LINE, Panel, wrapped
+from betahat.report.plots.style import GREY, PLAIN, SMALL
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+WIDTH = 6.4  # inches: the text of a printed page
+_EDGE = 0.22  # room for half of the last tick's label
+
+
+class Sheet:
+    """Ask once for `panels`, draw on them, then `finish`."""
+
+    def __init__(self, words: Language, ax: object) -> None:
+        self.footnotes: list[str] = []  # about all the panels
+        self._words = words
+        self._given = None if ax is None else _as_axes(ax)
+        self._panels: list[Panel] = []
+        self._columns, self._width, self._height = 1, WIDTH, 0.0
+
+    @property
+    def room(self) -> int | None:
+        """How many panels the user's several Axes can hold."""
+        return len(self._given) if self._given and len(self._given) > 1 else None
+
+    def panel(self, height: float = 3.1, width: float = WIDTH) -> Panel:
+        """The only panel. `height` is that of its axes and `width` that of the figure, in inches."""
+        (panel,) = self.panels(1)
+        self._width, self._height = width, height
+        return panel
+
+    def panels(self, count: int) -> list[Panel]:
+        """A grid of panels."""
+        self._columns = min(count, 2 if count <= 4 else 3)
+        self._height = (3.1, 2.0, 1.6)[self._columns - 1]
+        axes = self._new_axes(count) if self._given is None else self._users_axes(self._given, count)
+        self._panels = [Panel(ax, self._words) for ax in axes]
+        return self._panels
+
+    def finish(self) -> "Figure":
+        """Write the panels' words and give the whole figure."""
+        figure = self._panels[0].ax.figure.figure  # the Axes may be on a subfigure
+        if self._given is None:
+            self._arrange(figure)
+            return figure
+        self._panels[0].notes += self.footnotes
+        for panel in self._panels:
+            width, height = panel.ax.bbox.size / figure.dpi
+            panel.write_side(height)
+            panel.write_ends(width)
+        return figure
+
+    def _new_axes(self, count: int) -> list["Axes"]:
+        from betahat.report.plots.figure import Figure
+
+        figure = Figure(facecolor="white", layout="none")
+        grid = figure.add_gridspec(math.ceil(count / self._columns), self._columns)
+        return [figure.add_subplot(grid[place]) for place in range(count)]
+
+    def _users_axes(self, given: list["Axes"], count: int) -> list["Axes"]:
+        if len(given) >= count:
+            return given[:count]
+        if len(given) > 1:
+            raise OptionError("plots.too_few_axes", needed=count, given=len(given))
+        (ax,), columns, rows = given, self._columns, math.ceil(count / self._columns)
+        ax.set_axis_off()
+        # Each cell keeps a share of itself for its labels.
+        return [
+            ax.inset_axes(
+                (
+                    (column + 0.22 * (column > 0)) / columns if columns == 2 else column * 1.1 / columns,
+                    (rows - 1 - row) / (rows - 0.36),
+                    0.78 / columns,
+                    0.64 / (rows - 0.36),
+                )
+            )
+            for row, column in (divmod(place, columns) for place in range(count))
+        ]
+
+    def _arrange(self, figure: "Figure") -> None:
+        panels, columns, height = self._panels, self._columns, self._height
+        sides = [panel.write_side(height) for panel in panels]
+        lefts = [max(map(sum, sides[column::columns])) for column in range(columns)]
+        right = _EDGE + max(panel.right for panel in panels)
+        width = max((self._width - sum(lefts)) / columns - right, 1.2)
+        starts = np.cumsum(lefts) + np.arange(columns) * (width + right)
+        ends = np.array([panel.write_ends(width) for panel in panels])
+        rows = np.maximum.reduceat(ends, np.arange(0, len(panels), columns))  # (rows, above and below)
+        floors = np.cumsum(rows.sum(axis=1) + height) - rows[:, 1]  # down from the top
+        whole_width = starts[-1] + width + right
+        footnote = wrapped(" ".join(self.footnotes), whole_width - 0.2, SMALL, 4)
+        whole_height = floors[-1] + rows[-1, 1] + len(footnote.splitlines()) * (SMALL * LINE + 0.02)
+        figure.set_size_inches(whole_width, whole_height)
+        for place, panel in enumerate(panels):
+            row, column = divmod(place, columns)
+            left, bottom = starts[column] / whole_width, 1 - floors[row] / whole_height
+            panel.ax.set_position((left, bottom, width / whole_width, height / whole_height))
+            panel.ax.set_in_layout(True)
+            # A label with a place of its own saves measuring every tick at each drawing.
+            panel.ax.yaxis.set_label_coords(-(max(s[1] for s in sides[column::columns]) + 0.02) / width, 0.5)
+        if footnote:
+            corner = 0.1 / whole_width, 0.05 / whole_height
+            figure.text(*corner, footnote, va="bottom", fontsize=SMALL, color=GREY, **PLAIN)
+
+
+def _as_axes(ax: object) -> list["Axes"]:
+    from matplotlib.axes import Axes
+
+    given = list(ax.flat if isinstance(ax, np.ndarray) else ax if isinstance(ax, Iterable) else [ax])
+    if not given or not all(isinstance(item, Axes) for item in given):
+        raise OptionError("plots.bad_axes", type=type(ax).__name__)
+    return given
