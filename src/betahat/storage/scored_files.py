@@ -1,6 +1,7 @@
 """Scoring a file of any length: batches of its rows in, and the same batches out with their predictions."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from betahat.design.learning import new_inputs
+from betahat.document.characters import visible
 from betahat.engine.fit import Fit
 from betahat.errors import Notice, OptionError, check_choice, check_level, unknown_column
 from betahat.inference.covariance import classical
@@ -19,7 +21,7 @@ from betahat.sources.files import DataFile, ReadOptions, open_file, write_table
 from betahat.sources.opening import open_table
 from betahat.sources.source import Table
 from betahat.storage.cells import Cells
-from betahat.storage.outputs import check_outputs
+from betahat.storage.outputs import STREAM, check_outputs
 
 _QUOTED = 40  # characters of a cell that a status shows
 _MOST_REASONS = 100
@@ -125,8 +127,19 @@ def score_file(
     """Write the scored rows of `path` to `output`, in the format of its extension; "-" is standard output."""
     file = open_file(path, options)
     check_outputs([os.fspath(output)], [file.path])
-    write_table(scorer.batches(file), output, file.dialect)
+    batches = scorer.batches(file)
+    on_screen = os.fspath(output) == STREAM and sys.stdout.isatty()
+    write_table(map(_harmless, batches) if on_screen else batches, output, file.dialect)
     return scorer.outcome()
+
+
+def _harmless(frame: pl.DataFrame) -> pl.DataFrame:
+    """`frame` with the control characters of its text spelt out, since a terminal would obey them."""
+    texts = (
+        column.cast(pl.String) for column in frame if column.dtype in (pl.String, pl.Enum, pl.Categorical)
+    )
+    shown = [pl.Series(text.name, [cell and visible(cell) for cell in text], pl.String) for text in texts]
+    return frame.with_columns(shown).rename(visible)
 
 
 def _spread(frame: pl.DataFrame, kept: pl.Series) -> pl.DataFrame:

@@ -1,0 +1,76 @@
+"""From the arguments to an exit code."""
+
+import errno
+import gc
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+import betahat
+from betahat.cli import console
+from betahat.cli.arguments import help_text, parse, take_language
+from betahat.cli.options import COMMANDS
+from betahat.errors import BetahatError, BetahatWarning
+from betahat.language import Language, Message, using
+
+BAD_INPUT = 2
+INTERRUPTED = 130  # as a shell reports these two signals
+PIPE_CLOSED = 141
+
+_YOUNG_OBJECTS = 200_000
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, by default the process's own, and give its exit code."""
+    if argv is not None:
+        return _guarded(argv)
+    # Imports make many objects and no garbage: searching them as they come, and again at exit, is wasted.
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        return _guarded(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def _guarded(argv: Sequence[str]) -> int:
+    console.prepare()
+    lang = None
+    try:
+        lang, rest = take_language(argv)
+        with using(lang):
+            _run(rest)
+        sys.stdout.flush()
+    except BetahatError as error:
+        return _fail(error.wording, lang)
+    except MemoryError:
+        return _fail(Message("cli.no_memory"), lang)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        console.abandon_output()
+        if error.errno in (errno.EPIPE, errno.EINVAL) and not error.filename:  # the second is Windows'
+            return PIPE_CLOSED
+        return _fail(Message("cli.system", reason=str(error)), lang)
+    return 0
+
+
+def _run(argv: Sequence[str]) -> None:
+    command, given = parse(argv)
+    if given.version:
+        print(f"betahat {betahat.__version__}")
+    elif given.help or command is None:
+        print(help_text(command), end="")
+    else:
+        with warnings.catch_warnings(record=True) as raised:
+            warnings.simplefilter("always", BetahatWarning)
+            module = import_module(f"betahat.cli.{COMMANDS[command].module}")
+            shown = {notice.text() for notice in module.run(command, given)}
+        for text in dict.fromkeys(str(warning.message) for warning in raised):
+            if text not in shown:
+                console.tell(Language.of()("cli.warning", text=text))
+
+
+def _fail(wording: Message, lang: str | None) -> int:
+    console.tell(Language.of(lang)("cli.error", text=wording))
+    return BAD_INPUT
