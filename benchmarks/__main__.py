@@ -1,0 +1,82 @@
+"""Time betahat beside its peers. Markdown goes to standard output, and progress to standard error.
+
+A ratio is the time of the fastest peer that gets the right answer, over betahat's. The exit status is 1
+if betahat fails or no peer agrees with it. R takes part if Rscript is on PATH or named by $RSCRIPT.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks import tables
+from benchmarks.cases import Budget, BudgetResult, Options, Race, RaceResult
+
+DEFAULT_SUITES = ("targets", "shapes", "interfaces", "features", "reading")
+SUITES = (*DEFAULT_SUITES, "scaling")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; by default, all but scaling")
+    add("--only", metavar="TEXT", default="", help="the cases whose names hold every word of TEXT")
+    add("--list", action="store_true", help="name the cases and run none")
+    add("--quick", action="store_true", help="a smoke test: small data, one run each")
+    add("--all-peers", action="store_true", help="also the peers that are over ten times the fastest's time")
+    add("--json", metavar="PATH", type=Path, help="write the results there too")
+    arguments = parser.parse_args()
+    for unknown in set(arguments.suites) - set(SUITES):
+        parser.error(f"there is no suite {unknown!r}; choose from {', '.join(SUITES)}")
+    return arguments
+
+
+def chosen_cases(suite: str, only: str, options: Options) -> list[Race | Budget]:
+    cases = import_module(f"benchmarks.{suite}").cases(options)
+    return [case for case in cases if all(word in case.name.lower() for word in only.lower().split())]
+
+
+def run_suite(suite: str, cases: list[Race | Budget], options: Options) -> list[RaceResult | BudgetResult]:
+    results = []
+    for case in cases:
+        results.append(case.run(options))
+        print(tables.line(results[-1]), file=sys.stderr, flush=True)
+    print(f"\n## {suite.capitalize()}\n\n{tables.tables(results)}", flush=True)
+    return results
+
+
+def main() -> int:
+    sys.stdout.reconfigure(encoding="utf-8")
+    arguments = parse_arguments()
+    options = Options(arguments.quick, arguments.all_peers)
+    suites = arguments.suites or DEFAULT_SUITES
+    chosen = {suite: chosen_cases(suite, arguments.only, options) for suite in suites if suite != "scaling"}
+    if not any(chosen.values()) and "scaling" not in suites:
+        sys.exit(f"No case matches {arguments.only!r}. See --list.")
+    if arguments.list:
+        print("\n".join(f"{suite}: {case.name}" for suite, cases in chosen.items() for case in cases))
+        return 0
+
+    machine = tables.machine()
+    print("\n".join(f"- {name}: {value}" for name, value in machine.items()), flush=True)
+    if options.quick:
+        print("\nA smoke test on small data: its times and verdicts say nothing about the targets.")
+    results = {suite: run_suite(suite, cases, options) for suite, cases in chosen.items() if cases}
+    if arguments.json:
+        record = {"machine": machine, "options": options, "suites": results}
+        arguments.json.write_text(json.dumps(record, default=asdict, indent=1), encoding="utf-8")
+
+    alarms = [f"{case.name}: {case.alarm}" for cases in results.values() for case in cases if case.alarm]
+    if "scaling" in suites:
+        command = [sys.executable, "-m", "benchmarks.scaling", *["--quick"] * options.quick]
+        alarms += ["scaling: FAILED"] if subprocess.run(command, check=False).returncode else []
+    for alarm in alarms:
+        print(alarm, file=sys.stderr)
+    return 1 if alarms else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
