@@ -29,11 +29,11 @@ fit = polars_ds.lin_reg(*frame.columns[1:], target="y", add_bias=True, solver="c
 print(frame.select(fit).item().to_list())
 """
 POLARS_DS_LOGIT = """
-import sys, polars, polars_ds.linear_models
+import sys, numpy, polars, polars_ds.linear_models
 frame = polars.read_csv(sys.argv[1])
 fit = polars_ds.linear_models.GLM(add_bias=True, family="binomial")
 fit.fit(frame.drop("y").to_numpy(order="c"), frame.select("y").cast(float).to_numpy())
-print([*fit.coeffs().tolist(), fit.bias()])
+print(numpy.append(fit.coeffs(), fit.bias()).tolist())
 """
 
 

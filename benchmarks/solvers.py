@@ -42,22 +42,16 @@ def _dense(problem: Problem, ones: bool, copies: int) -> np.ndarray:
 def scikit_learn(problem: Problem) -> Job:
     from sklearn import linear_model
 
-    # Ridge's Cholesky solver cannot centre a sparse matrix, so that one carries its own intercept.
-    centre = not problem.mostly_dummies
-    newton = {"solver": "newton-cholesky", "tol": 1e-7, "fit_intercept": centre}
+    # Given a column of ones in place of an intercept, Ridge makes no centred copy and takes sparse input.
+    newton = {"solver": "newton-cholesky", "tol": 1e-7, "fit_intercept": False}
     model = {
-        "lm": linear_model.Ridge(0, solver="cholesky", fit_intercept=centre),
+        "lm": linear_model.Ridge(0, solver="cholesky", fit_intercept=False),
         "logit": linear_model.LogisticRegression(C=np.inf, **newton),
         "poisson": linear_model.PoissonRegressor(alpha=0, **newton),
         "gamma": linear_model.GammaRegressor(alpha=0, **newton),
     }[problem.kind]
-    x, y, weights = problem.matrix(ones=not centre, dense=centre), problem.y, problem.weights
-
-    def job() -> np.ndarray:
-        model.fit(x, y, sample_weight=weights)
-        return np.append(model.coef_, model.intercept_) if centre else np.roll(model.coef_, -1)
-
-    return job
+    x, y, weights = problem.matrix(ones=True, dense=not problem.mostly_dummies), problem.y, problem.weights
+    return lambda: np.roll(model.fit(x, y, sample_weight=weights).coef_.ravel(), -1)
 
 
 def glum(problem: Problem) -> Job:
@@ -132,7 +126,7 @@ def python_solvers(problem: Problem) -> list[tuple[str, Solver, bool]]:
     peers = [
         ("polars-ds", polars_ds_lm, kind == "lm" and not problem.slopes and problem.width < 1500, wasteful),
         ("polars-ds", polars_ds_glm, kind in ("logit", "poisson") and problem.weights is None, wasteful),
-        ("rustystats", rustystats, True, wasteful),
+        ("rustystats", rustystats, kind != "probit", wasteful),
         ("scikit-learn", scikit_learn, kind != "probit", False),
         ("glum", glum, kind != "probit", False),
         ("statsmodels", statsmodels, True, wasteful or (large and kind == "lm")),
@@ -157,7 +151,7 @@ def r_peers(problem: Problem) -> list[Contender]:
         cholesky = "speedlm.fit(d$y, X, method = 'Cholesky', eigendec = FALSE, sparse = FALSE)"
         return [
             dense("speedglm", "speedglm", cholesky, False),
-            dense("lm.fit", "stats", ".lm.fit(X, d$y)", False),
+            dense("lm.fit", "stats", ".lm.fit(X, d$y)", large),
         ]
     peers = [
         dense("fastglm", "fastglm", "fastglmPure(X, d$y, binomial(), method = 2)", wasteful),
