@@ -11,6 +11,7 @@ from betahat.evaluation.confusion import confusion
 from betahat.evaluation.fitted import ModelScores, model_scores, settle_threshold
 from betahat.evaluation.gains import gains
 from betahat.evaluation.roc import Roc, roc
+from betahat.report.plots.observed import outcome_label
 from betahat.report.plots.panel import Panel
 from betahat.report.plots.request import Request
 from betahat.report.plots.sheet import Sheet
@@ -35,14 +36,16 @@ def draw_roc(request: Request, sheet: Sheet) -> None:
         else [scores.evaluate(confusion, threshold).statistics() for scores in samples]
     )
     panel = sheet.panel(_SIDE, _WIDTH)
-    for k, (scores, result) in enumerate(zip(samples, results, strict=True)):
+    # Several models may be drawn on one Axes.
+    first = sum("AUC" in str(line.get_label()) for line in panel.ax.lines) % (len(COLOURS) - 1)
+    for k, (scores, result) in enumerate(zip(samples, results, strict=True), first):
         label = _auc(request, result)
         if len(samples) > 1:
             label = f"{words('plots.held_out' if scores.held_out else 'plots.fitted')}: {label}"
         panel.ax.plot(
             *_thinned(result) * scale, color=COLOURS[k], linestyle=DASHES[k], linewidth=2, label=label
         )
-    for k, cut in enumerate(cuts):
+    for k, cut in enumerate(cuts, first):
         marks(
             panel.ax, scale * (1 - cut["specificity"]), scale * cut["sensitivity"], COLOURS[k], markersize=8
         )
@@ -150,7 +153,7 @@ def _square(panel: Panel, top: float, **named: Any) -> None:
 def _about(request: Request, scores: ModelScores, with_rows: bool = True) -> str:
     """The event, and which rows were scored."""
     words = request.words
-    event = words("plots.event", event=shortened(scores.classes.event, 40))
+    event = outcome_label(request.fit, words, "plots.event")
     rows = words("plots.rows_held_out" if scores.held_out else "plots.rows_fitted")
     return f"{event} {rows}" if with_rows else event
 

@@ -25,11 +25,12 @@ from betahat.report.plots.observed import (
 from betahat.report.plots.panel import Panel
 from betahat.report.plots.request import Request, choose
 from betahat.report.plots.sheet import Sheet
-from betahat.report.plots.style import COLOURS, DASHES, MARKERS, marks, shortened
+from betahat.report.plots.style import COLOURS, DASHES, GREY, MARKERS, marks, shortened
 from betahat.report.plots.survey import Survey, Variate, level_label, predictor_columns
 from betahat.sources.rows import Column, Factor, Rows
 
 _POINTS, _MOST_LEVELS = 201, 30
+_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 class Curve(NamedTuple):
@@ -47,15 +48,16 @@ def draw(request: Request, sheet: Sheet) -> None:
     seen = look_at(request, predictor_columns(fit.schema, offsets=True))
     view = _view(request, seen)
     held = _held(request, seen, view)
-    grid = np.array(view.levels, object) if view.levels else np.linspace(view.x.low, view.x.high, _POINTS)
+    grid = _grid(request, view)
     series = [{view.by.name: level} if view.by else {} for level in view.series]
     curves = [_curve(fit, view.x.name, grid, held | own, request.level) for own in series]
     if all(np.isnan(curve.mean).all() for curve in curves):
         raise ModelError("plots.no_curve", values=_listed(request, held))
     panel = sheet.panel()
-    show_rows(panel, seen, view, summarise(seen, [view])[0])
+    show_rows(panel, seen, view, summarise(seen, [view])[0], GREY, beside=0.22)
     for k, curve in enumerate(curves):
         _show(panel, view, k, grid, curve)
+    _rein_in(panel, seen, curves)
     panel.label(words("plots.curve_title"), view.x.name, outcome_label(fit, words, "plots.probability_of"))
     if any(np.isfinite(curve.lower).any() for curve in curves):
         panel.notes.append(words("plots.bars" if view.levels else "plots.band", level=request.level_text))
@@ -96,6 +98,26 @@ def _view(request: Request, seen: Survey) -> View:
     return View(x, x.commonest(_MOST_LEVELS), groups, groups.commonest(len(COLOURS)))
 
 
+def _grid(request: Request, view: View) -> Any:
+    if (limits := request.options.get("xlim")) is None:
+        return np.array(view.levels, object) if view.levels else np.linspace(view.x.low, view.x.high, _POINTS)
+    numbers = isinstance(limits, list | tuple) and [float(end) for end in limits if isinstance(end, Real)]
+    if view.levels or not (
+        numbers and len(numbers) == len(limits) == 2 and 0 < numbers[1] - numbers[0] < np.inf
+    ):
+        raise OptionError("plots.bad_xlim", value=repr(limits))
+    return np.linspace(numbers[0], numbers[1], _POINTS)
+
+
+def _rein_in(panel: Panel, seen: Survey, curves: list[Curve]) -> None:
+    """Under a log or inverse link a band can be so wide that it flattens everything else."""
+    means = np.concatenate([[seen.outcome.low, seen.outcome.high], *(curve.mean for curve in curves)])
+    low, high = np.sort(means[np.isfinite(means)])[[0, -1]]
+    bottom, top = panel.ax.get_ylim()
+    if 0 < 4 * (high - low) < top - bottom:
+        panel.ax.set_ylim(max(bottom, low - (high - low) / 2), min(top, high + (high - low)))
+
+
 def _held(request: Request, seen: Survey, view: View) -> dict[str, Any]:
     """The value of each column that does not vary; those that the user gave come first."""
     others = {name: v for name, v in seen.variates.items() if v is not view.x and v is not view.by}
@@ -125,7 +147,7 @@ def _checked(variate: Variate, value: object) -> str | float:
 def _listed(request: Request, held: Mapping[str, Any]) -> str:
     words = request.words
     pairs = [
-        f"{shortened(name, 24)} = {shortened(v, 20) if isinstance(v, str) else words.number(v, 5)}"
+        f"{shortened(name, 24)}{_EQUALS}{shortened(v, 20) if isinstance(v, str) else words.number(v)}"
         for name, v in held.items()
     ]
     fitting = int(np.searchsorted(np.cumsum([len(pair) + 2 for pair in pairs]), 200))

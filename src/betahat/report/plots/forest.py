@@ -9,11 +9,12 @@ from betahat.arrays import Floats
 from betahat.errors import OptionError
 from betahat.inference.covariance import classical
 from betahat.inference.intervals import Intervals, intervals, units_of
+from betahat.language import Language
 from betahat.report.plots.observed import outcome_label
 from betahat.report.plots.panel import Panel, wrapped
 from betahat.report.plots.request import Request, can_profile
 from betahat.report.plots.sheet import WIDTH, Sheet
-from betahat.report.plots.style import BLUE, GREY, GRID, GUIDE_LINE, INK, PLAIN, SMALL, brief, marks
+from betahat.report.plots.style import BLUE, GREY, GRID, GUIDE_LINE, INK, PLAIN, SMALL, marks
 from betahat.report.units import readable_units
 
 _USUAL_TERMS, _MOST_TERMS = 50, 200
@@ -44,7 +45,7 @@ def draw(request: Request, sheet: Sheet) -> None:
     for row, text in enumerate(texts):
         colour = GREY if np.isnan(numbers[0, row]) else INK
         panel.ax.annotate(text, (1, row), (8, 0), size=SMALL, color=colour, **place, **PLAIN)
-    panel.right = max(inches(text, SMALL) for text in texts)
+    panel.right = 1.05 * max(inches(text, SMALL) for text in texts)
     title, across = (
         ("plots.odds_title", "plots.odds_axis") if odds else ("plots.estimates_title", "plots.estimate")
     )
@@ -56,7 +57,7 @@ def draw(request: Request, sheet: Sheet) -> None:
         if found.covariance.kind != "classical":
             method += f", {found.covariance.kind}"
         sheet.footnotes.insert(0, words("plots.intervals", level=request.level_text, method=method))
-    if np.isinf(numbers).any():
+    if (np.abs(numbers) >= (_FARTHEST if odds else np.inf)).any():
         sheet.footnotes.append(words("plots.arrows"))
 
 
@@ -104,8 +105,23 @@ def _figures(request: Request, column: int, numbers: Floats, odds: bool) -> str:
         aliased = column in request.fit.aliasing.columns
         return request.words("plots.aliased" if aliased else "plots.undetermined")
     with np.errstate(over="ignore"):
-        estimate, lower, upper = (brief(request.words, x) for x in (np.exp(numbers) if odds else numbers))
+        shown = np.exp(numbers) if odds else numbers
+    # One number of decimals for the row: two digits of the interval's width, and of a ratio's least figure.
+    finite = shown[np.isfinite(shown) & (shown != 0)]
+    sizes = [np.ptp(finite) or abs(finite[0]), finite.min() if odds else np.inf] if len(finite) else [1]
+    decimals = max(1 - math.floor(math.log10(min(sizes))), 2 * (odds or max(sizes[0], 1) < 10))
+    estimate, lower, upper = (_figure(request.words, x, decimals, odds) for x in shown)
     return estimate if np.isnan(numbers[1:]).all() else f"{estimate} [{lower}; {upper}]"
+
+
+def _figure(words: Language, value: float, decimals: int, odds: bool) -> str:
+    if value == 0 or math.isinf(value):
+        text = "0" if value == 0 else "∞" if value > 0 else "-∞"
+    elif abs(value) >= 1e7 or (decimals > 4 and not (odds and abs(value - 1) < 0.01)):
+        text = words.format(value, ".3g")
+    else:
+        text = words.fixed(value, 0 if odds and value >= 1000 else decimals)
+    return text.replace("-", "−")
 
 
 def _show(panel: Panel, numbers: Floats, odds: bool) -> None:
@@ -127,7 +143,7 @@ def _show(panel: Panel, numbers: Floats, odds: bool) -> None:
     for beyond, end, marker in ((numbers < left, left, "<"), (numbers > right, right, ">")):
         if len(which := rows[beyond.any(axis=0)]):
             marks(ax, placed(np.full(len(which), end)), which, marker=marker, markersize=8)
-    ax.axvline(1 if odds else 0, **(GUIDE_LINE | {"color": GREY}))
+    ax.axvline(1 if odds else 0, **GUIDE_LINE).set_color(GREY)
     for row in rows[1::2] if len(rows) > 4 else ():
         ax.axhspan(row - 0.5, row + 0.5, color=GRID, alpha=0.5, linewidth=0, zorder=0)
     ax.set(xlim=limits, ylim=(len(rows) - 0.4, -0.6))

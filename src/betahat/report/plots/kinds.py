@@ -28,7 +28,7 @@ class Kind(NamedTuple):
 
 _KINDS = {
     "data": Kind(observed.draw, ("x",)),
-    "curve": Kind(curve.draw, ("x", "by", "at", "level")),
+    "curve": Kind(curve.draw, ("x", "by", "at", "xlim", "level")),
     "logit": Kind(link.draw),
     "forest": Kind(forest.draw, ("terms", "per", "level", "method")),
     "profile": Kind(profile.draw, ("terms", "level")),
@@ -96,7 +96,8 @@ def _obstacle(fit: Fit, kind: str) -> str | None:
         return "plots.needs_predictor"
     if kind == "forest" and not fit.schema.names:
         return "plots.needs_predictor"
-    if kind == "residuals" and not (fit.df_residual > 0 and fit.dispersion > 0):
+    spared = fit.totals.rows - (fit.separation.rows if fit.separation else 0)
+    if kind == "residuals" and not (spared > fit.basis.width and fit.dispersion > 0):
         return "plots.needs_residuals"
     if kind == "profile" and not (fit.dispersion > 0 and (~np.isnan(fit.estimates)).any()):
         return "plots.needs_estimates"

@@ -15,7 +15,7 @@ from betahat.report.plots.panel import Panel
 from betahat.report.plots.request import Request, choose
 from betahat.report.plots.sampling import inner_cuts
 from betahat.report.plots.sheet import Sheet
-from betahat.report.plots.style import COLOURS, GREY, INK, MARKERS, dots, jitter, marks
+from betahat.report.plots.style import COLOURS, INK, MARKERS, dots, jitter, marks
 from betahat.report.plots.survey import Survey, Variate, level_label, places, predictor_columns, survey
 
 _USUAL_PANELS, _MOST_PANELS = 6, 24
@@ -49,10 +49,12 @@ def draw(request: Request, sheet: Sheet) -> None:
     names = known[: sheet.room or _USUAL_PANELS] if asked is None else choose("x", asked, known, _MOST_PANELS)
     seen, most = look_at(request, names), 30 if len(names) == 1 else 12
     views = [View(seen.variates[name], seen.variates[name].commonest(most)) for name in names]
-    for panel, view, sums in zip(sheet.panels(len(views)), views, summarise(seen, views), strict=True):
+    summaries, panels = summarise(seen, views), sheet.panels(len(views), shared=True)
+    for panel, view, sums in zip(panels, views, summaries, strict=True):
         show_rows(panel, seen, view, sums, COLOURS[0])
-        title = words("plots.data_title") if len(views) == 1 else ""
-        panel.label(title, view.x.name, outcome_label(fit, words), *left_out(words, view.x, view.levels))
+        panel.label("", view.x.name, _axis_label(fit, words, seen))
+        sheet.footnotes += left_out(words, view.x, view.levels)
+    panels[0].title = words("plots.data_title")
     if asked is None and len(names) < len(known):
         sheet.footnotes.append(words("plots.first_predictors", shown=len(names), total=len(known)))
     sheet.footnotes += row_notes(request, seen, views)
@@ -63,7 +65,7 @@ def look_at(request: Request, names: Sequence[str]) -> Survey:
     return survey(design, names, request.fit.totals.rows if request.data is None else design.tally.complete)
 
 
-def outcome_label(fit: Fit, words: Language, key: str = "plots.share_of") -> str:
+def outcome_label(fit: Fit, words: Language, key: str) -> str:
     """The outcome's name; for a binomial one, the entry `key` about its event."""
     outcome = fit.schema.outcome
     if not fit.family.is_binomial:
@@ -103,7 +105,7 @@ def summarise(seen: Survey, views: Sequence[View]) -> list[Sums]:
     groups, up = int(np.clip(seen.rows // 25, 4, 20)), _span(seen.outcome)
     plans = [
         (
-            (view.x.name, view.levels, view.by and view.by.name, view.series),
+            (view.x.name, view.levels, view.by.name if view.by else None, view.series),
             None if view.levels else inner_cuts(view.x.sample[np.isfinite(view.x.sample)], groups),
             _span(view.x) if _has_density(seen, view) else None,
         )
@@ -116,8 +118,8 @@ def summarise(seen: Survey, views: Sequence[View]) -> list[Sums]:
     return list(seen.design.reduce(task))
 
 
-def show_rows(panel: Panel, seen: Survey, view: View, sums: Sums, colour: str = GREY) -> None:
-    """Draw the observed outcomes. `colour` is for a lone series."""
+def show_rows(panel: Panel, seen: Survey, view: View, sums: Sums, colour: str, beside: float = 0) -> None:
+    """Draw the observed outcomes. `colour` is for a lone series; levels' means move by `beside`."""
     ax, binomial = panel.ax, seen.design.schema.outcome.is_binomial
     panel.levels = [level_text(panel.words, level) for level in view.levels]
     if sums.density is not None:
@@ -136,15 +138,28 @@ def show_rows(panel: Panel, seen: Survey, view: View, sums: Sums, colour: str = 
             dots(ax, x[rows] + spread, seen.outcome.sample[rows], tint, **look)
         if _has_means(seen, view):
             weight, across, up = sums.means[:, k, sums.means[0, k] > 0]
-            centres = across / weight + (
-                view.shift(k) + 0.22 / len(view.series) * (colour == GREY) if view.levels else 0
+            shift = view.shift(k) + beside / len(view.series) if view.levels else 0
+            centres = across / weight + shift
+            marks(
+                ax,
+                centres,
+                up / weight,
+                tint if view.by else INK,
+                marker="D",
+                markersize=5 if seen.is_whole else 4,
             )
-            marks(ax, centres, up / weight, tint if view.by else INK, marker="D", markersize=5)
     if binomial and has_points:
         ax.update_datalim([(0, 0), (0, 1)], updatex=False)
     elif binomial:
         ax.update_datalim([(0, 0)], updatex=False)
     ax.autoscale_view()
+
+
+def _axis_label(fit: Fit, words: Language, seen: Survey) -> str:
+    outcome = fit.schema.outcome
+    if outcome.classes and seen.is_whole:
+        return outcome.label + ("" if outcome.classes.event == "1" else f" (1 = {outcome.classes.event})")
+    return outcome_label(fit, words, "plots.share_of")
 
 
 def _has_means(seen: Survey, view: View) -> bool:

@@ -1,5 +1,6 @@
 """One Axes in the house style, with its words."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 LINE = 1.3 / 72  # inches of height for each point of font size
 _LETTER = 0.56 / 72  # and of width, on average
+_NOTES = "betahat-notes"
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Panel:
     y_label: str = ""
     notes: list[str] = field(default_factory=list)
     levels: Sequence[str] = ()  # along x, at 0, 1, 2...
+    has_side: bool = True  # false where the panel to its left shows the same y axis
     right: float = 0.0  # inches taken by text beside the axes
 
     def __post_init__(self) -> None:
@@ -37,6 +40,9 @@ class Panel:
         from betahat.report.plots.figure import Ticks
 
         ax = self.ax
+        self._earlier = {*ax.lines, *ax.collections}
+        for text in [text for text in ax.texts if text.get_gid() == _NOTES]:
+            text.remove()  # of a plot drawn earlier on the same Axes
         ax.set_facecolor("white")
         ax.set_axisbelow(True)
         for side, spine in ax.spines.items():
@@ -44,7 +50,7 @@ class Panel:
         ax.tick_params(color=GUIDE, labelcolor=INK, labelsize=SMALL, length=3, top=False, right=False)
         ax.grid(True, color=GRID, linewidth=0.7, linestyle="-")
         for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(Ticks(self.words))
 
     def label(self, title: str, x: str, y: str, *notes: str) -> None:
@@ -54,15 +60,17 @@ class Panel:
     def legend(self, place: str = "best", title: str = "") -> None:
         """Name the artists that have a label."""
         named = [
-            a for a in (*self.ax.lines, *self.ax.collections) if not str(a.get_label()).startswith("_child")
+            artist
+            for artist in (*self.ax.lines, *self.ax.collections)
+            if not re.fullmatch("_.*" if artist in self._earlier else r"_child\d+", str(artist.get_label()))
         ]
         # matplotlib leaves out a label that starts with an underscore, so the texts are set afterwards.
         look: dict[str, Any] = {"loc": place, "framealpha": 0.85, "facecolor": "white", "edgecolor": "none"}
         legend = self.ax.legend(named, ["-"] * len(named), fontsize=SMALL, alignment="left", **look)
         for text, artist in zip(legend.get_texts(), named, strict=True):
             text.set(text=shortened(str(artist.get_label()), 60), color=INK, **PLAIN)
-        legend.set_title(shortened(title, 30), prop={"size": SMALL})
-        legend.get_title().set(color=GREY, **PLAIN)
+        legend.set_title(shortened(title, 30))
+        legend.get_title().set(color=GREY, size=SMALL, **PLAIN)
 
     def name_ticks(self, axis: "Axis", names: Sequence[str], **keywords: Any) -> None:
         """Put `names` at 0, 1, 2..."""
@@ -73,15 +81,18 @@ class Panel:
         """Write the y label. Gives the inches needed for it and for the ticks' labels."""
         from betahat.report.plots.figure import inches
 
+        if not self.has_side:
+            self.ax.tick_params(labelleft=False)
+            return 0.0, 0.0
         axis, text = self.ax.yaxis, wrapped(self.y_label, height + 0.4, LABEL, 2)
         self.ax.set_ylabel(text, fontsize=LABEL, color=INK, **PLAIN)
         ticks = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
         longest = sorted(ticks, key=lambda tick: max(map(len, tick.split("\n"))))[-5:]
         return _height(text, LABEL) + 0.08, max((inches(tick, SMALL) for tick in longest), default=0) + 0.14
 
-    def write_ends(self, width: float) -> tuple[float, float]:
+    def write_ends(self, width: float, title_width: float = 0.0) -> tuple[float, float]:
         """Write the title, the notes and the x axis. Gives the inches needed above and below."""
-        ax, room = self.ax, width + self.right
+        ax, room = self.ax, max(width + self.right + 0.2, title_width)
         title = wrapped(self.title, room, TITLE * 1.12, 2)
         notes = "\n".join(wrapped(note, width, SMALL, 4) for note in self.notes)
         gap = 0.08 + _height(notes, SMALL)
@@ -92,8 +103,8 @@ class Panel:
                 "textcoords": "offset points",
                 "va": "bottom",
             }
-            ax.annotate(notes, (0, 1), (0, 4), fontsize=SMALL, color=GREY, **place, **PLAIN)
-        label = wrapped(self.x_label, width + 0.3, LABEL, 2)
+            ax.annotate(notes, (0, 1), (0, 4), fontsize=SMALL, color=GREY, gid=_NOTES, **place, **PLAIN)
+        label = wrapped(self.x_label, width + 0.1, LABEL, 3)
         ax.set_xlabel(label, fontsize=LABEL, color=INK, **PLAIN)
         ticks = self._write_levels(width) if self.levels else self._space_numbers(width)
         return gap + _height(title, TITLE) + 0.08, ticks + _height(label, LABEL) + 0.22
@@ -108,7 +119,7 @@ class Panel:
         if longest * SMALL * _LETTER <= room and not any("…" in name for name in names):
             self.name_ticks(self.ax.xaxis, names)
             return max(_height(name, SMALL) for name in names)
-        names = [shortened(level, 22) for level in self.levels]
+        names = [shortened(level, 22 if width > 3 else 14) for level in self.levels]
         size = float(np.clip(room / LINE * 1.3, 6, SMALL))
         self.name_ticks(self.ax.xaxis, names, rotation=90, fontsize=size)
         return max(inches(name, size) for name in names)
@@ -119,7 +130,7 @@ class Panel:
         axis = self.ax.xaxis
         if isinstance(locator := axis.get_major_locator(), MaxNLocator):
             longest = max(map(len, axis.get_major_formatter().format_ticks(list(locator()))), default=1)
-            locator.set_params(nbins=int(np.clip(width / ((longest + 2.5) * SMALL * _LETTER), 2, 7)))
+            locator.set_params(nbins=int(np.clip(width / ((longest + 3) * SMALL * _LETTER), 2, 7)))
         return SMALL * LINE
 
 

@@ -32,7 +32,7 @@ def draw(request: Request, sheet: Sheet) -> None:
     known, roots = np.isfinite(grids), np.full(grids.shape, np.nan)
     roots[known] = profile.roots(np.broadcast_to(columns[:, None], grids.shape)[known], grids[known])
     limits = np.array(profile.limits(request.level, columns.tolist())) if exact else None
-    for k, panel in enumerate(sheet.panels(len(columns))):
+    for k, panel in enumerate(sheet.panels(len(columns), shared=True)):
         ax, x, y = panel.ax, grids[k], roots[k]
         if np.isfinite(estimates[k]):
             place = int(np.searchsorted(x, estimates[k]))
@@ -44,10 +44,10 @@ def draw(request: Request, sheet: Sheet) -> None:
         if limits is not None:
             marks(ax, limits[:, k], [-cutoff, cutoff])
         ax.set_ylim(-1.1 * _REACH * cutoff, 1.1 * _REACH * cutoff)
-        title = words("plots.profile_title") if len(columns) == 1 else ""
-        panel.label(title, fit.schema.names[columns[k]].replace("`", ""), words("plots.signed_root"))
-        if np.isinf(estimates[k]):
-            panel.notes.append(words("plots.infinite_estimate"))
+        title = words("plots.profile_title") if k == 0 else ""
+        name = fit.schema.names[columns[k]].replace("`", "")
+        across = words("plots.infinite_estimate", name=name) if np.isinf(estimates[k]) else name
+        panel.label(title, across, words("plots.signed_root"))
     sheet.footnotes.insert(0, words("plots.profile_key", level=request.level_text))
 
 
@@ -78,4 +78,4 @@ def _grids(profile: Profile, columns: Integers, cutoff: float, points: int) -> F
         ends = np.where(np.isinf(ends), limits_at(0.1 * cutoff)[::-1], ends)
     margins = _REACH * cutoff * np.sqrt(fit.variances[columns] * fit.dispersion)
     ends = np.where(np.isfinite(ends), ends, fit.estimates[columns] + np.outer([-1, 1], margins))
-    return np.linspace(*ends, points, axis=1)
+    return np.linspace(ends[0], ends[1], points, axis=1)

@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     x: str | Sequence[str] | None
     by: str | None
     at: Mapping[str, float | str | bool] | None
+    xlim: tuple[float, float] | None
     percent: bool | None
     threshold: float | str | None
     groups: int | None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from betahat.arrays import Floats
+from betahat.arrays import Floats, Integers, Mask
 from betahat.design.block import Block
 from betahat.engine.fit import Fit
 from betahat.errors import OptionError
@@ -63,8 +63,7 @@ def draw(request: Request, sheet: Sheet) -> None:
             sheet.footnotes.append(words("plots.trend_key"))
     if _show_leverage(fourth, fit, points):
         sheet.footnotes.append(words("plots.cook_key"))
-    if rows:
-        sheet.footnotes.append(words("plots.row_numbers"))
+    sheet.footnotes.append(words("plots.row_numbers"))
     if request.data is not None:
         sheet.footnotes.append(words("plots.rows_fitted"))
     if len(points.row) < rows:
@@ -82,28 +81,45 @@ def _collect(fit: Fit) -> tuple[Points, Distribution, int]:
 
     def task(block: Block) -> tuple[Floats, Distribution, int]:
         leverage, cook, standardized, _ = of_block(block)
-        parts = of_block.hat.parts(block)
-        residual = np.copysign(np.sqrt(np.maximum(parts.deviance, 0)), parts.pearson)
-        pearson = parts.pearson / np.sqrt(dispersion * np.where(leverage < 1, 1 - leverage, np.nan))
-        rows, chosen = block.positions + 1.0, sampled(block.positions, share) * 1.0
-        points = Points(rows, chosen, block.eta(theta), residual, standardized, pearson, leverage, cook)
         known = np.empty(0) if binary else standardized[np.isfinite(standardized)]
-        return _thinned(points), Distribution.of(known, limit=_QUANTILE_BYTES), block.size
+        eta, chosen = block.eta(theta), sampled(block.positions, share)
+        rows = _kept(chosen, eta, standardized, leverage, cook)
+        few, leverage = block.where(rows), leverage[rows]
+        parts = of_block.hat.parts(few)
+        points = Points(
+            row=few.positions + 1.0,
+            is_sampled=chosen[rows] * 1.0,
+            eta=eta[rows],
+            residual=np.copysign(np.sqrt(np.maximum(parts.deviance, 0)), parts.pearson),
+            standardized=standardized[rows],
+            pearson=parts.pearson / np.sqrt(dispersion * np.where(leverage < 1, 1 - leverage, np.nan)),
+            leverage=leverage,
+            cook=cook[rows],
+        )
+        return np.array(points), Distribution.of(known, limit=_QUANTILE_BYTES), block.size
 
     points, spread, rows = fit.design.reduce(
-        task, lambda a, b: (_thinned(Points(*np.hstack([a[0], b[0]]))), a[1] + b[1], a[2] + b[2])
+        task, lambda a, b: (_joined(a[0], b[0]), a[1] + b[1], a[2] + b[2])
     )
     return Points(*points), spread, rows
 
 
-def _thinned(points: Points) -> Floats:
-    keep = points.is_sampled > 0
+def _joined(left: Floats, right: Floats) -> Floats:
+    both = np.hstack([left, right])
+    points = Points(*both)
+    return both[
+        :, _kept(points.is_sampled > 0, points.eta, points.standardized, points.leverage, points.cook)
+    ]
+
+
+def _kept(chosen: Mask, eta: Floats, *measures: Floats) -> Integers:
+    """The sample, the ends of eta, and the rows that stand out in any of `measures`."""
+    keep = chosen.copy()
     if not keep.all():
-        for size in (np.abs(points.standardized), points.leverage, points.cook):
-            keep[largest(size, _EXTREMES)] = True
-        keep[[points.eta.argmin(), points.eta.argmax()]] = True
-    rows = np.flatnonzero(keep)
-    return np.array([numbers[rows] for numbers in points])
+        for measure in measures:
+            keep[largest(np.abs(measure), _EXTREMES)] = True
+        keep[[eta.argmin(), eta.argmax()]] = True
+    return np.flatnonzero(keep)
 
 
 def _binned(request: Request) -> tuple[Floats, Floats, Floats]:
@@ -193,7 +209,9 @@ def _label(panel: Panel, title: str, across: str, up: str) -> None:
 
 
 def _scatter(panel: Panel, points: Points, x: Floats, y: Floats, size: Floats) -> None:
-    dots(panel.ax, x, y)
+    dots(panel.ax, x[points.is_sampled > 0], y[points.is_sampled > 0])
+    if (extreme := points.is_sampled == 0).any():
+        dots(panel.ax, x[extreme], y[extreme], s=9, alpha=0.8)
     _name_rows(panel, points, x, y, size)
 
 
@@ -207,7 +225,9 @@ def _name_rows(panel: Panel, points: Points, x: Floats, y: Floats, size: Floats)
     named: list[int] = []
     for k in sorted(largest(np.where(known, size, np.nan), _NAMED).tolist(), key=lambda k: -size[k]):
         text, side = str(int(points.row[k])), -1 if across[k] > 0.6 else 1
-        if all(abs(across[k] - across[j]) > 0.06 * len(text) or abs(up[k] - up[j]) > 0.07 for j in named):
+        if all(
+            abs(across[k] - across[j]) > 0.05 + 0.06 * len(text) or abs(up[k] - up[j]) > 0.08 for j in named
+        ):
             look = {"ha": "left" if side > 0 else "right", "size": SMALL - 1, "color": INK, **PLAIN}
             panel.ax.annotate(text, (x[k], y[k]), (3 * side, 1), textcoords="offset points", **look)
             named.append(k)

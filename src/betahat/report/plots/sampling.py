@@ -19,7 +19,9 @@ def sampled(positions: Integers, share: float) -> Mask:
 
 def largest(values: Floats, count: int) -> Integers:
     """The places of the `count` largest values, in no order. NaN is never among them."""
-    known = np.flatnonzero(values == values)
+    # A floor from every 16th value leaves few to sort.
+    some = np.sort(np.nan_to_num(values[::16], nan=-np.inf, neginf=-np.inf))
+    known = np.flatnonzero(values >= (some[-count] if len(some) >= count else -np.inf))
     return known if len(known) <= count else known[np.argpartition(values[known], -count)[-count:]]
 
 

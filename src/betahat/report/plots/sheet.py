@@ -30,6 +30,7 @@ class Sheet:
         self._words = words
         self._given = None if ax is None else _as_axes(ax)
         self._panels: list[Panel] = []
+        self._shared = False
         self._columns, self._width, self._height = 1, WIDTH, 0.0
 
     @property
@@ -43,10 +44,10 @@ class Sheet:
         self._width, self._height = width, height
         return panel
 
-    def panels(self, count: int) -> list[Panel]:
-        """A grid of panels."""
-        self._columns = min(count, 2 if count <= 4 else 3)
-        self._height = (3.1, 2.0, 1.6)[self._columns - 1]
+    def panels(self, count: int, shared: bool = False) -> list[Panel]:
+        """A grid of panels. If they have a `shared` y axis, the first one's title stands for all."""
+        self._columns, self._shared = 2 if count == 4 else min(count, 3), shared
+        self._height = (3.1, 2.0, 1.7)[self._columns - 1]
         axes = self._new_axes(count) if self._given is None else self._users_axes(self._given, count)
         self._panels = [Panel(ax, self._words) for ax in axes]
         return self._panels
@@ -54,20 +55,28 @@ class Sheet:
     def finish(self) -> "Figure":
         """Write the panels' words and give the whole figure."""
         figure = self._panels[0].ax.figure.figure  # the Axes may be on a subfigure
+        if self._shared:
+            self._share_y()
         if self._given is None:
             self._arrange(figure)
             return figure
-        self._panels[0].notes += self.footnotes
+        self._panels[0].notes += [" ".join(self.footnotes)] if self.footnotes else []
         for panel in self._panels:
-            width, height = panel.ax.bbox.size / figure.dpi
+            width, height = panel.ax.bbox.width / figure.dpi, panel.ax.bbox.height / figure.dpi
             panel.write_side(height)
             panel.write_ends(width)
         return figure
 
+    def _share_y(self) -> None:
+        limits = [panel.ax.get_ylim() for panel in self._panels]
+        for place, panel in enumerate(self._panels):
+            panel.ax.set_ylim(np.min(limits), np.max(limits))
+            panel.has_side = bool(self.room) or place % self._columns == 0
+
     def _new_axes(self, count: int) -> list["Axes"]:
         from betahat.report.plots.figure import Figure
 
-        figure = Figure(facecolor="white", layout="none")
+        figure = Figure(facecolor="white", layout="none")  # type: ignore[arg-type]
         grid = figure.add_gridspec(math.ceil(count / self._columns), self._columns)
         return [figure.add_subplot(grid[place]) for place in range(count)]
 
@@ -78,18 +87,13 @@ class Sheet:
             raise OptionError("plots.too_few_axes", needed=count, given=len(given))
         (ax,), columns, rows = given, self._columns, math.ceil(count / self._columns)
         ax.set_axis_off()
-        # Each cell keeps a share of itself for its labels.
-        return [
-            ax.inset_axes(
-                (
-                    (column + 0.22 * (column > 0)) / columns if columns == 2 else column * 1.1 / columns,
-                    (rows - 1 - row) / (rows - 0.36),
-                    0.78 / columns,
-                    0.64 / (rows - 0.36),
-                )
-            )
-            for row, column in (divmod(place, columns) for place in range(count))
-        ]
+        # Inches between panels, for their labels; a crowded Axes gives up at most half of itself.
+        inches = np.array([ax.bbox.width, ax.bbox.height]) / ax.figure.figure.dpi
+        counts = np.array([columns, rows])
+        gaps = np.minimum(np.array([0.2 if self._shared else 0.8, 0.9]) / inches, 0.5 / counts)
+        sizes = (1 + gaps) / counts - gaps
+        corners = [(place % columns, rows - 1 - place // columns) * (sizes + gaps) for place in range(count)]
+        return [ax.inset_axes((left, bottom, sizes[0], sizes[1])) for left, bottom in corners]
 
     def _arrange(self, figure: "Figure") -> None:
         panels, columns, height = self._panels, self._columns, self._height
@@ -98,7 +102,7 @@ class Sheet:
         right = _EDGE + max(panel.right for panel in panels)
         width = max((self._width - sum(lefts)) / columns - right, 1.2)
         starts = np.cumsum(lefts) + np.arange(columns) * (width + right)
-        ends = np.array([panel.write_ends(width) for panel in panels])
+        ends = np.array([panel.write_ends(width, self._shared * (self._width - 1)) for panel in panels])
         rows = np.maximum.reduceat(ends, np.arange(0, len(panels), columns))  # (rows, above and below)
         floors = np.cumsum(rows.sum(axis=1) + height) - rows[:, 1]  # down from the top
         whole_width = starts[-1] + width + right
@@ -121,6 +125,7 @@ def _as_axes(ax: object) -> list["Axes"]:
     from matplotlib.axes import Axes
 
     given = list(ax.flat if isinstance(ax, np.ndarray) else ax if isinstance(ax, Iterable) else [ax])
-    if not given or not all(isinstance(item, Axes) for item in given):
+    axes = [item for item in given if isinstance(item, Axes)]
+    if not axes or len(axes) < len(given):
         raise OptionError("plots.bad_axes", type=type(ax).__name__)
-    return given
+    return axes

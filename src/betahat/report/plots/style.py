@@ -1,13 +1,12 @@
 """The one look of all plots. It is set on each artist: rcParams are the user's, and threads share them."""
 
-import math
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from betahat.arrays import Floats
-from betahat.language import Language
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,13 +27,19 @@ GUIDE_LINE: dict[str, Any] = {"color": GUIDE, "linewidth": 0.9, "linestyle": "--
 def dots(ax: "Axes", x: ArrayLike, y: ArrayLike, colour: str = BLUE, **keywords: Any) -> None:
     """Rows as points, smaller and fainter the more there are."""
     count = max(np.size(x), 1)
-    look = {"s": np.clip(260 / count**0.5, 5, 28), "alpha": float(np.clip(9 / count**0.5, 0.25, 0.85))}
+    look = {"s": np.clip(220 / count**0.5, 7, 28), "alpha": float(np.clip(7 / count**0.5, 0.35, 0.8))}
     ax.scatter(x, y, color=colour, linewidths=0, **(look | keywords))
 
 
 def marks(ax: "Axes", x: ArrayLike, y: ArrayLike, colour: str = BLUE, **keywords: Any) -> None:
     """Summaries as points, above the rows."""
-    look = {"marker": "o", "markersize": 5.5, "linestyle": "none", "markeredgewidth": 0.6, "zorder": 4}
+    look: dict[str, Any] = {
+        "marker": "o",
+        "markersize": 5.5,
+        "linestyle": "none",
+        "markeredgewidth": 0.6,
+        "zorder": 4,
+    }
     ax.plot(x, y, color=colour, markeredgecolor="white", **(look | keywords))
 
 
@@ -45,14 +50,5 @@ def jitter(count: int) -> Floats:
 
 def shortened(text: str, most: int) -> str:
     """`text` on one line, without its middle if it is long: terms often differ only at their ends."""
-    text = " ".join(text.split())
+    text = re.sub(r"\s+", " ", text, flags=re.ASCII).strip()
     return text if len(text) <= most else f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
-
-
-def brief(words: Language, value: float) -> str:
-    """A number to about three digits, keeping those that tell a ratio from 1."""
-    if math.isinf(value):
-        return "∞" if value > 0 else "−∞"
-    near_one = -math.floor(math.log10(abs(value - 1))) if 1e-7 < abs(value - 1) < 0.01 else 0
-    text = words.format(value, ".3g") if abs(value) >= 1e7 else words.number(value, max(3, near_one + 2))
-    return text.replace("-", "−")

@@ -18,6 +18,8 @@ from betahat.design.schema import Schema
 from betahat.report.plots.sampling import MOST_POINTS, sampled
 from betahat.sources.rows import Column, Factor, number_label, sort_labels
 
+_MOST_CELLS = 5_000_000
+
 
 @dataclass(frozen=True)
 class Variate:
@@ -77,7 +79,7 @@ def predictor_columns(schema: Schema, offsets: bool = False) -> tuple[str, ...]:
 
 def survey(design: Design, names: Sequence[str], rows: int) -> Survey:
     """Look at the columns `names` of a design that has about `rows` rows."""
-    share, most = MOST_POINTS / max(rows, 1), dict.fromkeys(names, 2)
+    share, most = min(MOST_POINTS, _MOST_CELLS // len(names)) / max(rows, 1), dict.fromkeys(names, 2)
     for variable in design.schema.variables:
         for name in most.keys() & variable.expr.columns:
             most[name] = max(most[name], len(variable.levels or ()))
@@ -136,7 +138,8 @@ def _variate(schema: Schema, name: str, seen: _Seen, most: int) -> Variate:
     for variable in schema.variables:
         if variable.expr.columns == (name,) and variable.levels:
             rank = {level: place for place, level in enumerate(variable.levels)}
-            order.sort(key=lambda v, rank=rank: rank.get(level_label(v), len(rank)))  # type: ignore[misc]
+            ranks = {level: rank.get(level_label(level), len(rank)) for level in order}
+            order.sort(key=ranks.__getitem__)
     return Variate(name, sample, seen.low, seen.high, {level: counts[level] for level in order})
 
 
