@@ -1,20 +1,72 @@
-"""A model's scores beside the outcomes, on its own rows or on a hold-out."""
+"""A model's predictions beside the outcomes, on its own rows or on a hold-out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import numpy as np
+
+from betahat.arrays import Floats, Mask
 from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.event import Classes
 from betahat.design.learning import check_rows, dropped_notices, held_out_design
-from betahat.engine.fit import Fit
-from betahat.errors import ModelError, Notice
+from betahat.engine.fit import Fit, Predictor
+from betahat.errors import DataError, ModelError, Notice, check_choice, warn
+from betahat.evaluation.regression import RegressionErrors
 from betahat.evaluation.result import Evaluation
+from betahat.evaluation.roc import roc
 from betahat.evaluation.scores import Scores
+from betahat.families import Family
+from betahat.inference.scoring import Scorer
+from betahat.language import Message
 from betahat.sources.source import Table
 
 Result = TypeVar("Result", bound=Evaluation)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """What a worker needs to set a fit's predictions beside the outcomes of centred blocks."""
+
+    family: Family
+    predictor: Predictor
+    dependency: Floats | None  # see `Scorer`
+    limit: int | None  # bytes of scores to hold
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Judge":
+        return cls(fit.family, fit.predictor, Scorer.of(fit).dependency, fit.settings.access.budget)
+
+    def means(self, block: Block) -> Floats:
+        """The predictions; not finite where the link gives none."""
+        coefficients, separation = self.predictor.coefficients, self.predictor.separation
+        eta = replace(block, dense=block.dense[:0], dense_slots=block.dense_slots[:0]).eta(coefficients)
+        # BLAS rounds a block's last rows its own way, which would break ties between equal rows.
+        for coefficient, values in zip(coefficients[block.dense_slots], block.dense, strict=True):
+            eta += coefficient * values
+        if separation is not None:
+            sides = separation.sides(block)
+            eta = np.where(sides == 0, eta, np.copysign(np.inf, sides))
+        mu = self.family.mu(eta)
+        # The log and identity links can carry a new row's probability out of range.
+        return mu if all(self.family.link.open_ends) or not self.family.is_binomial else mu.clip(0, 1)
+
+    def arbitrary(self, block: Block) -> Mask:
+        """The rows about which the fitted ones say nothing, such as those of a level that they lack."""
+        if self.dependency is None:
+            return np.zeros(block.size, bool)
+        return np.abs(block.dot(self.dependency)) > 1
+
+    def summarise(self, block: Block, mu: Floats) -> Scores | RegressionErrors:
+        """Binomial weights and trials count as repeated rows."""
+        y, weights = block.y, block.weights
+        if not self.family.is_binomial:
+            return RegressionErrors.of(y, mu, weights)
+        if weights is None and np.array_equal(y, y > 0):
+            return Scores.of(mu, y, limit=self.limit)
+        events = y if weights is None else weights * y
+        return Scores.of(mu, events, 1 - y if weights is None else weights * (1 - y), limit=self.limit)
 
 
 @dataclass(frozen=True)
@@ -36,31 +88,28 @@ def model_scores(fit: Fit, data: Table | None = None) -> ModelScores:
     """The fitted probabilities of the training rows, or those predicted for `data`."""
     if not fit.family.is_binomial:
         raise ModelError("inference.needs_binomial", family=fit.family.name)
-    design = evaluation_design(fit, data)
-    scores = scores_on(fit, design)
-    check_rows(design.tally, scores.size)
-    notices = [] if data is None else [*data.notices, *dropped_notices(design.tally)]
+    scores, notices = _judged(fit, data)
     return ModelScores(scores, classes_of(fit), data is not None, notices)
 
 
-def evaluation_design(fit: Fit, data: Table | None) -> Design:
-    """The centred design of the training rows, or of `data`."""
-    return fit.rows if data is None else held_out_design(fit.schema, fit.basis.centres, data)
+def model_errors(fit: Fit, data: Table | None = None) -> RegressionErrors:
+    """The errors of the fitted values, or of those predicted for `data`, on the outcome's own scale."""
+    if fit.family.is_binomial:
+        raise ModelError("validation.errors_need_numbers")
+    errors, notices = _judged(fit, data)
+    return replace(errors, held_out=data is not None, notices=notices)
 
 
-def scores_on(fit: Fit, design: Design) -> Scores:
-    """The fit's probabilities for a centred design. Weights and trials count as repeated rows."""
-    family, predictor, limit = fit.family, fit.predictor, fit.settings.access.budget
-    binary = fit.schema.outcome.classes is not None
-
-    def task(block: Block) -> Scores:
-        mu = family.mu(predictor.eta(block))
-        if binary and block.weights is None:
-            return Scores.of(mu, block.y, limit=limit)
-        weights = 1.0 if block.weights is None else block.weights
-        return Scores.of(mu, weights * block.y, weights * (1 - block.y), limit=limit)
-
-    return design.reduce(task)
+def settle_threshold(fit: Fit, threshold: float | str, scores: ModelScores) -> tuple[float, ModelScores]:
+    """The threshold as a number, and `scores` with a notice of any choice. A hold-out has no say in it."""
+    if not isinstance(threshold, str):
+        return threshold, scores
+    check_choice("threshold", threshold, ("youden",))
+    if fit.training is None:
+        raise ModelError("validation.threshold_needs_rows")
+    best = (model_scores(fit) if scores.held_out else scores).evaluate(roc).best_threshold()
+    notice = Notice("threshold_chosen", Message("validation.youden", threshold=best))
+    return best, replace(scores, notices=[*scores.notices, notice])
 
 
 def classes_of(fit: Fit) -> Classes:
@@ -68,3 +117,31 @@ def classes_of(fit: Fit) -> Classes:
     response = fit.schema.formula.response
     counted = Classes(response[0].label, response[1].label) if len(response) == 2 else Classes("1", "0")
     return fit.schema.outcome.classes or counted
+
+
+def _judged(fit: Fit, data: Table | None) -> tuple[Any, list[Notice]]:
+    design = fit.rows if data is None else held_out_design(fit.schema, fit.basis.centres, data)
+    summary, rows, arbitrary = _summarise(Judge.of(fit), design)
+    check_rows(design.tally, rows)
+    if data is None:
+        return summary, []
+    notices = dropped_notices(design.tally)
+    if fit.schema.outcome.weights and not design.schema.outcome.weights:
+        notices.append(Notice("unweighted", Message("validation.unweighted")))
+    if arbitrary:
+        names = [fit.schema.names[j] for j in fit.aliasing.columns]
+        wording = Message("inference.not_estimable", count=arbitrary, names=names)
+        notices.append(Notice("not_estimable", wording, serious=True))
+    warn(notices)
+    return summary, [*data.notices, *notices]
+
+
+def _summarise(judge: Judge, design: Design) -> tuple[Any, int, int]:
+    def task(block: Block) -> tuple[Any, int, int]:
+        mu = judge.means(block)
+        if not (finite := np.isfinite(mu)).all():
+            row = str(block.positions[finite.argmin()] + 1)
+            raise DataError("validation.no_prediction", row=row, link=judge.family.link.name)
+        return judge.summarise(block, mu), block.size, int(np.count_nonzero(judge.arbitrary(block)))
+
+    return design.reduce(task)
