@@ -1,14 +1,21 @@
 """A model in words, formulas and pictures."""
 
-from typing import TYPE_CHECKING, Any
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
 from betahat.engine.fit import Fit
 from betahat.inference.covariance import classical, covariance_of
 from betahat.language import Language
-from betahat.model.holder import speaks
+from betahat.model.holder import other_rows, speaks
+from betahat.sources.source import HEAD_ROWS
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from betahat.document import Shown
+    from betahat.report.plots import Options
 
 
 class Presenting:
@@ -42,6 +49,97 @@ class Presenting:
         from betahat.report.equation import shown_equation
 
         return shown_equation(self._fit, Language.of(lang, decimal), digits, decimals)
+
+    @speaks
+    def steps(
+        self,
+        lang: str | None = None,
+        decimal: str = ".",
+        *,
+        threshold: float = 0.5,
+        groups: int = 10,
+        cuts: str = "quantile",
+    ) -> "Shown":
+        """The worked solution, with this model's own numbers."""
+        from betahat.document import Shown
+        from betahat.explain import worked_solution
+
+        language = Language.of(lang, decimal)
+        return Shown(worked_solution(self._fit, language, threshold=threshold, groups=groups, cuts=cuts))
+
+    @speaks
+    def plot(
+        self,
+        kind: str,
+        *,
+        ax: Any = None,
+        lang: str | None = None,
+        decimal: str = ".",
+        data: Any = None,
+        **options: "Unpack[Options]",
+    ) -> "Figure":
+        """A matplotlib figure, or the one that holds `ax`. `data` is a hold-out.
+
+        `kind` is "data", "curve", "logit", "forest", "profile", "roc", "confusion", "calibration", "gains"
+        or "residuals".
+        """
+        from betahat.report.plots import plot
+
+        return plot(
+            self._fit, kind, Language.of(lang, decimal), ax=ax, data=other_rows(self._fit, data), **options
+        )
+
+    @speaks
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        lang: str | None = None,
+        steps: bool = False,
+        decimal: str = ".",
+        test: Any = None,
+        title: str | None = None,
+        *,
+        level: float = 0.95,
+        ci: str | None = None,
+        per: Mapping[str, float] | None = None,
+        threshold: float | str = 0.5,
+        groups: int = 10,
+        cuts: str = "quantile",
+        vcov: str = "classical",
+        cluster: Any = None,
+    ) -> Path:
+        """Write the whole analysis as .html, .md, .tex, .docx, .xlsx or .txt.
+
+        `steps` adds the worked solution, and `test` is a hold-out. `ci` is the `method` of `confint`; the
+        other keywords are those of `odds_ratios`, `confusion`, `hosmer_lemeshow` and `coefficients`.
+        """
+        from betahat.report.analysis import Analysis
+        from betahat.report.composition import write_report
+
+        analysis = Analysis(
+            self._fit,
+            level=level,
+            ci=ci,
+            per=per,
+            threshold=threshold,
+            groups=groups,
+            cuts=cuts,
+            test=other_rows(self._fit, test),
+            vcov=vcov,
+            cluster=cluster,
+        )
+        return write_report(analysis, path, Language.of(lang, decimal), steps=steps, title=title)
+
+    @speaks
+    def r_script(self, lang: str | None = None, *, embed: bool = True) -> str:
+        """An R script that refits this model and compares the estimates.
+
+        It reads the model's own file where R can read it plainly. Otherwise it holds the rows, if they are
+        few and `embed` allows, or says how to export them.
+        """
+        from betahat.report.script import r_script
+
+        return r_script(self._fit, Language.of(lang), most_embedded=HEAD_ROWS if embed else 0)
 
     def __repr__(self) -> str:
         return str(self._at_a_glance())

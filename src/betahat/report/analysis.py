@@ -10,9 +10,10 @@ import polars as pl
 from betahat.engine.fit import Fit
 from betahat.errors import Notice, check_choice, check_level
 from betahat.evaluation.confusion import Confusion, checked_threshold, confusion
-from betahat.evaluation.fitted import ModelScores, model_scores
+from betahat.evaluation.fitted import ModelScores, model_errors, model_scores, settle_threshold
 from betahat.evaluation.groups import CUTS
 from betahat.evaluation.hosmer_lemeshow import HosmerLemeshow, hosmer_lemeshow
+from betahat.evaluation.regression import RegressionErrors
 from betahat.evaluation.roc import Roc, roc
 from betahat.inference.covariance import Covariance, covariance_of
 from betahat.inference.intervals import METHODS, Intervals, check_logit, intervals, units_of
@@ -36,7 +37,7 @@ class Analysis:
     level: float = 0.95
     ci: str | None = None
     per: Mapping[str, float] | None = None
-    threshold: float = 0.5
+    threshold: float | str = 0.5  # or "youden", chosen on the fitted rows
     groups: int = 10
     cuts: str = "quantile"
     test: Table | None = None
@@ -46,7 +47,8 @@ class Analysis:
     def __post_init__(self) -> None:
         check_level(self.level)
         check_choice("cuts", self.cuts, CUTS)
-        checked_threshold(self.threshold, 0, 1)
+        if not isinstance(self.threshold, str):
+            checked_threshold(self.threshold, 0, 1)
         if self.ci is not None:
             check_choice("ci", self.ci, METHODS)
         if self.per:
@@ -96,15 +98,15 @@ class Analysis:
 
     @cached_property
     def roc(self) -> Roc | None:
-        return self.scores and self.scores.evaluate(roc)
+        return self.scores.evaluate(roc) if self.scores else None
 
     @cached_property
     def confusion(self) -> Confusion | None:
-        return self.scores and self.scores.evaluate(confusion, self.threshold)
+        return self._confusion(self.scores) if self.scores else None
 
     @cached_property
     def hosmer_lemeshow(self) -> HosmerLemeshow | None:
-        return self.scores and self.scores.evaluate(hosmer_lemeshow, self.groups, self.cuts)
+        return self.scores.evaluate(hosmer_lemeshow, self.groups, self.cuts) if self.scores else None
 
     @cached_property
     def test_scores(self) -> ModelScores | None:
@@ -112,17 +114,31 @@ class Analysis:
 
     @cached_property
     def test_roc(self) -> Roc | None:
-        return self.test_scores and self.test_scores.evaluate(roc)
+        return self.test_scores.evaluate(roc) if self.test_scores else None
 
     @cached_property
     def test_confusion(self) -> Confusion | None:
-        return self.test_scores and self.test_scores.evaluate(confusion, self.threshold)
+        return self._confusion(self.test_scores) if self.test_scores else None
 
     @cached_property
     def test_hosmer_lemeshow(self) -> HosmerLemeshow | None:
-        return self.test_scores and self.test_scores.evaluate(hosmer_lemeshow, self.groups, self.cuts)
+        return (
+            self.test_scores.evaluate(hosmer_lemeshow, self.groups, self.cuts) if self.test_scores else None
+        )
+
+    @cached_property
+    def errors(self) -> RegressionErrors | None:
+        return model_errors(self.fit) if self.has_rows and not self.fit.family.is_binomial else None
+
+    @cached_property
+    def test_errors(self) -> RegressionErrors | None:
+        return None if self.test is None or self.fit.family.is_binomial else model_errors(self.fit, self.test)
 
     @cached_property
     def notices(self) -> list[Notice]:
         """Those of the fit, its covariance and its intervals. Each evaluation carries its own."""
         return [*self.fit.notices, *self.covariance.notices, *filter(None, [self.wald_notice])]
+
+    def _confusion(self, scores: ModelScores) -> Confusion:
+        threshold, scores = settle_threshold(self.fit, self.threshold, scores)
+        return scores.evaluate(confusion, threshold)

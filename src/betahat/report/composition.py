@@ -1,17 +1,32 @@
 """A whole analysis as one document: short for a terminal, or in full for a report."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 
-from betahat.document import Block, Document, Equation, Heading
-from betahat.language import Language
+from betahat.document import Block, Callout, Document, check_format, write
+from betahat.errors import FileError
+from betahat.language import Language, using
+from betahat.report import sections
 from betahat.report.analysis import Analysis
-from betahat.report.equation import fitted_equation
-from betahat.report.estimates import interval_table, odds_table
-from betahat.report.judged import notes
-from betahat.report.layouts import confusion, hosmer_lemeshow, roc
-from betahat.report.summary import callouts, summary_document
+from betahat.report.origin import files_of
+from betahat.report.summary import callouts, formula_text, model_name
 
-Section = Callable[[Analysis, Language], list[Block]]
+SECTIONS: list[Callable[[sections.Page], list[Block]]] = [
+    sections.data,
+    sections.model,
+    sections.equation,
+    sections.intervals,
+    sections.odds_ratios,
+    sections.reading,
+    sections.fitted,
+    sections.errors,
+    sections.discrimination,
+    sections.classification,
+    sections.goodness_of_fit,
+    sections.worked_steps,
+    sections.check_in_r,
+]
 
 
 def analysis_document(
@@ -22,21 +37,41 @@ def analysis_document(
     full: bool = False,
     title: str | None = None,
 ) -> Document:
-    summary = summary_document(analysis.fit, analysis.covariance, language)
-    blocks = [*summary.blocks, Equation(fitted_equation(analysis.fit, language, most=30))]
-    blocks.append(
-        odds_table(analysis, language) if analysis.has_odds else interval_table(analysis.intervals, language)
-    )
-    blocks += callouts(filter(None, [analysis.wald_notice]), language)
-    for key, layout, both in (
-        ("judged.roc", roc, (analysis.roc, analysis.test_roc)),
-        ("judged.confusion", confusion, (analysis.confusion, analysis.test_confusion)),
-        (
-            "judged.hosmer_lemeshow",
-            hosmer_lemeshow,
-            (analysis.hosmer_lemeshow, analysis.test_hosmer_lemeshow),
-        ),
-    ):
-        if results := [result for result in both if result]:
-            blocks += [Heading(language(key)), *layout.blocks(results, language), *notes(results, language)]
-    return Document(title or summary.title, language, blocks)
+    """`full` adds the data, the plots, the readings and the R script, and `steps` the worked solution."""
+    fit, page = analysis.fit, sections.Page(analysis, language, full, steps)
+    with using(language.code):
+        warnings = (
+            callouts((notice for notice in analysis.notices if notice.serious), language) if full else []
+        )
+        blocks = _said_once([*warnings, *(block for section in SECTIONS for block in section(page))])
+    return Document(title or model_name(fit, language), language, blocks, formula_text(fit) if full else "")
+
+
+def write_report(
+    analysis: Analysis,
+    path: str | os.PathLike[str],
+    language: Language,
+    *,
+    steps: bool = False,
+    title: str | None = None,
+) -> Path:
+    """Write the full document, but never over the files that its rows came from."""
+    check_format(path)
+    training, target = analysis.fit.training, Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib raises on "~$a")
+    sources = [*files_of(training.inputs.table if training else None), *files_of(analysis.test)]
+    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
+        raise FileError("handout.is_data", path=os.fspath(path))
+    return write(analysis_document(analysis, language, steps=steps, full=True, title=title), target)
+
+
+def _said_once(blocks: list[Block]) -> list[Block]:
+    """Without the notes and warnings that an earlier section has already given."""
+    said: list[Block] = []
+    kept = []
+    for block in blocks:
+        if isinstance(block, Callout):
+            if block in said:
+                continue
+            said.append(block)
+        kept.append(block)
+    return kept

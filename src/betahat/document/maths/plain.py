@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from betahat.document.characters import decimal_fill, pad, width
 from betahat.document.maths.lines import wrapped
@@ -56,7 +57,7 @@ def linear(node: Node) -> str:
             return "√" + _operand(body)
         case Marked(mark, body):
             text = linear(body)
-            return text + _ACCENTS[mark] if width(text) == 1 else f"{mark}({text})"
+            return normalize("NFC", text + _ACCENTS[mark]) if width(text) == 1 else f"{mark}({text})"
         case Fenced(left, body, right):
             return left + linear(body) + right
     return "[" + "; ".join("  ".join(map(linear, row)) for row in node.rows) + "]"
