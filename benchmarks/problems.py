@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ KINDS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     """A model of `y` in `frame`. The columns `x…` are numbers, `f…` factors, and `w` weights."""
 
@@ -136,3 +136,9 @@ def _outcome(kind: str, eta: np.ndarray, random: np.random.Generator) -> np.ndar
 
 def as_text(problem: Problem) -> Problem:
     return problem.changed(pl.col(problem.factors).cast(pl.String))
+
+
+@cache
+def clusters(rows: int) -> np.ndarray:
+    """A cluster for each row, of about twenty rows each."""
+    return np.random.default_rng(1).permutation(rows) // 20
