@@ -10,7 +10,7 @@ from betahat.cli.options import MACHINE, READING
 from betahat.cli.results import analyse, check_first, present
 from betahat.errors import Notice, check_choice
 from betahat.model import Model
-from betahat.sources.opening import open_table
+from betahat.model.holder import other_rows
 
 _EXAMPLES = {
     "matrix": ("lm", "y ~ X1 + X2 + X3"),
@@ -31,7 +31,7 @@ def run(command: str, given: Namespace) -> list[Notice]:
     check_first(given, inputs)
     keywords = chosen(given, *_KEYWORDS, *(option.name for option in READING + MACHINE))
     model: Model = getattr(api, command)(formula, data, **keywords)
-    test = None if given.test is None else open_table(given.test, model._fit.settings.access)
+    test = other_rows(model._fit, given.test)
     return present(analyse(model._fit, test, given), given, lambda: _write_files(model, given))
 
 

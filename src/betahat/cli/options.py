@@ -39,6 +39,11 @@ def _whole(flag: str, texts: list[str]) -> int:
         raise OptionError("cli.not_whole", flag=flag, value=texts[-1]) from None
 
 
+def _threshold(flag: str, texts: list[str]) -> float | str:
+    """A word is the name of a rule."""
+    return texts[-1] if texts[-1].isalpha() else _number(flag, texts)
+
+
 def _all(flag: str, texts: list[str]) -> list[str]:
     return texts
 
@@ -84,7 +89,7 @@ _INFERENCE = (
 )
 _ODDS = (
     Option("--per", "term=N", _units),
-    Option("--threshold", "X", _number),
+    Option("--threshold", "X|youden", _threshold),
     Option("--groups", "N", _whole),
     Option("--cuts", "quantile|fixed"),
 )

@@ -42,16 +42,18 @@ def all_notices(analysis: Analysis) -> list[Notice]:
     """Those of the fit and of every result, each once."""
     results = (
         *(analysis.roc, analysis.confusion, analysis.hosmer_lemeshow),
-        *(analysis.test_roc, analysis.test_confusion, analysis.test_hosmer_lemeshow),
+        *(analysis.test_roc, analysis.test_confusion, analysis.test_hosmer_lemeshow, analysis.test_errors),
     )
     theirs = [notice for result in results if result for notice in result.notices]
     return list(dict.fromkeys(analysis.notices + theirs))
 
 
 def _held_out(analysis: Analysis) -> dict[str, Any]:
-    return _evaluations(
-        analysis.level, analysis.test_roc, analysis.test_confusion, analysis.test_hosmer_lemeshow
-    )
+    results = analysis.test_roc, analysis.test_confusion, analysis.test_hosmer_lemeshow
+    errors = analysis.test_errors
+    return _evaluations(analysis.level, *results) | {
+        "errors": errors and _fields(errors, "nobs", "rmse", "mae", "r_squared")
+    }
 
 
 def _evaluations(

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from betahat.cli import console
 from betahat.cli.arguments import chosen
-from betahat.cli.options import READING
+from betahat.cli.options import MACHINE, READING
 from betahat.cli.record import all_notices, record
-from betahat.document import Shown, check_format, write
+from betahat.document import Shown, check_format
 from betahat.engine.fit import Fit
 from betahat.errors import Notice, OptionError, check_level
 from betahat.language import Language
 from betahat.report.analysis import Analysis
-from betahat.report.composition import analysis_document
+from betahat.report.composition import analysis_document, write_report
 from betahat.sources.opening import Access
 from betahat.sources.source import Table
 from betahat.storage.outputs import STREAM, check_outputs
@@ -41,10 +41,14 @@ def check_first(given: Namespace, inputs: Sequence[str]) -> None:
 
 def load_fit(given: Namespace) -> Fit:
     """The saved model that the first operand names, set to read data as the options say."""
+    from betahat.storage.fits import missing_codes
     from betahat.storage.model_file import read_model
 
-    access = Access(given.threads, given.memory, chosen(given, *(option.name for option in READING)))
+    reading, machine = (chosen(given, *(option.name for option in own)) for own in (READING, MACHINE))
     fit = read_model(given.operands[0])
+    if missing := missing_codes(fit, given.missing):
+        reading["missing"] = missing
+    access = Access(reading=reading, **machine)
     return replace(fit, settings=replace(fit.settings, access=access))
 
 
@@ -67,7 +71,7 @@ def present(
         content = record(analysis) | ({"text": text} if steps else {})
         output = to_text(plain(content), escaped=not console.is_unicode())
     if given.report is not None:
-        write(analysis_document(analysis, language, steps=steps, full=True), given.report)
+        write_report(analysis, given.report, language, steps=steps)
     if write_files:
         write_files()
     print(output if given.json else text, flush=True)

@@ -1,14 +1,13 @@
 """From the arguments to an exit code."""
 
 import errno
-import gc
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 import betahat
-from betahat.cli import console
+from betahat.cli import console, startup
 from betahat.cli.arguments import help_text, parse, take_language
 from betahat.cli.options import COMMANDS
 from betahat.errors import BetahatError, BetahatWarning
@@ -18,28 +17,22 @@ BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports these two signals
 PIPE_CLOSED = 141
 
-_YOUNG_OBJECTS = 200_000
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, by default the process's own, and give its exit code."""
     if argv is not None:
-        return _guarded(argv)
-    # Imports make many objects and no garbage: searching them as they come, and again at exit, is wasted.
-    gc.set_threshold(_YOUNG_OBJECTS)
-    try:
-        return _guarded(sys.argv[1:])
-    finally:
-        gc.freeze()
+        return _guarded(argv, own_process=False)
+    with startup.few_collections():
+        return _guarded(sys.argv[1:], own_process=True)
 
 
-def _guarded(argv: Sequence[str]) -> int:
+def _guarded(argv: Sequence[str], own_process: bool) -> int:
     console.prepare()
     lang = None
     try:
         lang, rest = take_language(argv)
         with using(lang):
-            _run(rest)
+            _run(rest, own_process)
         sys.stdout.flush()
     except BetahatError as error:
         return _fail(error.wording, lang)
@@ -55,13 +48,15 @@ def _guarded(argv: Sequence[str]) -> int:
     return 0
 
 
-def _run(argv: Sequence[str]) -> None:
+def _run(argv: Sequence[str], own_process: bool) -> None:
     command, given = parse(argv)
     if given.version:
         print(f"betahat {betahat.__version__}")
     elif given.help or command is None:
         print(help_text(command), end="")
     else:
+        if own_process:
+            startup.defer_numpy_tools()
         with warnings.catch_warnings(record=True) as raised:
             warnings.simplefilter("always", BetahatWarning)
             module = import_module(f"betahat.cli.{COMMANDS[command].module}")

@@ -43,12 +43,14 @@ class Saving:
 
         `output` is CSV in the input's dialect, xlsx or Parquet, by its extension. A bad row gets a
         `status` and never stops the rest. `interval`, "confidence" or "prediction", adds `std_error`,
-        `lower` and `upper`. The other keywords are those of `read`. Returns the counts of rows.
+        `lower` and `upper`. The other keywords are those of `read`, and the fit's own
+        `missing` still holds. Returns the counts of rows.
         """
         from betahat.sources.files import ReadOptions
+        from betahat.storage.fits import missing_codes
         from betahat.storage.scored_files import BatchScorer, score_file
 
-        options = ReadOptions(sheet, separator, decimal, encoding, missing)
+        options = ReadOptions(sheet, separator, decimal, encoding, missing_codes(self._fit, missing) or None)
         scored = score_file(BatchScorer(self._fit, interval, level), path, _checked(output), options)
         warn(scored.notices)
         return scored

@@ -14,6 +14,8 @@ from betahat.engine.state import Totals
 from betahat.errors import Notice, OptionError
 from betahat.families import Family, choose_family
 from betahat.language import LANGUAGES, Language, Message
+from betahat.sources.files.options import Missing, ReadOptions
+from betahat.sources.opening import Access
 from betahat.storage.entries import Entry
 from betahat.storage.schemas import read_schema, schema_entries
 
@@ -35,7 +37,7 @@ def fit_entries(fit: Fit) -> dict[str, Any]:
         "statistics": {
             "nobs": fit.totals.rows,
             "rank": fit.rank,
-            "total_weight": fit.totals.weight,
+            "total_weight": float(fit.totals.weight),
             "total_outcome": fit.totals.outcome,
             **{name: getattr(fit, name) for name in _FIGURES},
         },
@@ -46,6 +48,7 @@ def fit_entries(fit: Fit) -> dict[str, Any]:
             "max_iter": settings.max_iter,
             "iterations": fit.iterations,
             "converged": bool(fit.converged),
+            "missing": missing_codes(fit),
         },
         "notices": [_notice_entries(notice) for notice in fit.notices],
         "schema": schema_entries(fit.schema),
@@ -84,6 +87,14 @@ def read_fit(root: Entry) -> Fit:
     )
     root["estimates"].require(_agrees_with_theta(fit), "storage.not_thetas")
     return fit
+
+
+def missing_codes(fit: Fit, more: Missing = None) -> list[str]:
+    """What the user declared missing at the fit, and `more`. In a new file, -99 is still no quantity."""
+    given = (
+        ReadOptions(missing=codes).missing for codes in (fit.settings.access.reading.get("missing"), more)
+    )
+    return list(dict.fromkeys(str(code) for codes in given if isinstance(codes, tuple) for code in codes))
 
 
 def _working_entries(fit: Fit) -> dict[str, Any]:
@@ -136,7 +147,9 @@ def _family(root: Entry) -> Family:
 def _settings(entry: Entry, family: Family) -> Settings:
     command = entry["function"].choice(("lm", "glm") if family.is_linear else ("glm",))
     tol = entry["tol"].number(math.ulp(0))
-    return Settings(command, entry["method"].choice(("ml", "firth")), tol, entry["max_iter"].count(1))
+    method, missing = entry["method"].choice(("ml", "firth")), entry["missing"].labels()
+    access = Access(reading={"missing": missing} if missing else {})
+    return Settings(command, method, tol, entry["max_iter"].count(1), access)
 
 
 def _basis(working: Entry, places: dict[str, int]) -> Basis:
