@@ -1,45 +1,41 @@
 """Which kind of table a user's `data` is."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from betahat.errors import DataError, OptionError
+from betahat.errors import DataError, import_extra
+from betahat.language import Message
+from betahat.sources.access import Access
 from betahat.sources.frames import FrameTable
+from betahat.sources.listing import Paths, is_paths
 from betahat.sources.source import Table
 from betahat.sources.threads import default_threads
 
+if TYPE_CHECKING:
+    from betahat.sources.cluster import Cluster
 
-@dataclass(frozen=True)
-class Access:
-    """How data is to be read: the machine's share, and the keywords of `bh.read` for a path."""
-
-    threads: int | None = None
-    memory: str | int | None = None
-    reading: Mapping[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if self.threads is not None and not (isinstance(self.threads, int) and self.threads > 0):
-            raise OptionError("sources.bad_threads", value=repr(self.threads))
-
-    @property
-    def budget(self) -> int:
-        """The bytes that may be spent on holding rows, or on exact order statistics."""
-        return 2**31
+__all__ = ["Access", "open_table"]
 
 
-def open_table(data: Any, access: Access) -> Table:
-    """Open a frame, a dict of columns, a list of rows, an Arrow table or a path."""
+def open_table(data: Any, access: Access, *, new: bool = False, flagging: bool = False) -> Table:
+    """Open a frame of any kind, a dict of columns, a list of rows, an Arrow table, or files.
+
+    For a model's `new` data, the reading options that were given at the fit hold only where they suit
+    the file. With `flagging`, a file's cell that is not a number is infinite, so it spoils only its row.
+    """
     threads = access.threads or default_threads()
-    if isinstance(data, str | os.PathLike):
-        from betahat.sources.stored import FileTable
-
-        return FileTable(data, access.reading, threads)
+    if is_paths(data):
+        return _files(data, access, threads, new, flagging)
     if isinstance(data, pl.LazyFrame):
-        data = data.collect()
+        from betahat.sources.queries import lazy_table
+
+        return lazy_table(data, threads, access.budget)
+    if hasattr(data, "__dask_graph__") and getattr(data, "ndim", None) == 2 and hasattr(data, "columns"):
+        from betahat.sources.dask_frames import dask_table
+
+        return dask_table(data, _cluster(access), threads, access.budget)
     if isinstance(data, pl.DataFrame | Mapping) or (hasattr(data, "iloc") and hasattr(data, "columns")):
         return FrameTable(data, threads)
     if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
@@ -48,3 +44,25 @@ def open_table(data: Any, access: Access) -> Table:
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
         return FrameTable(pl.DataFrame(data), threads)
     raise DataError("sources.not_a_table", type=type(data).__name__)
+
+
+def _files(paths: Paths, access: Access, threads: int, new: bool, flagging: bool) -> Table:
+    from betahat.sources.files import ReadOptions
+    from betahat.sources.members import Opening
+    from betahat.sources.stored import FileTable
+
+    opening = Opening(ReadOptions(**access.reading), new, flagging)
+    if cluster := _cluster(access):
+        from betahat.sources.cluster_files import ClusterFileTable
+
+        return ClusterFileTable(paths, opening, cluster)
+    return FileTable(paths, opening, threads, access.budget)
+
+
+def _cluster(access: Access) -> "Cluster | None":
+    if access.cluster is None:
+        return None
+    import_extra("distributed", "dask", Message("streaming.a_cluster"))
+    from betahat.sources.cluster import Cluster
+
+    return Cluster(access.cluster)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from copy import copy
 
 import polars as pl
 
@@ -45,8 +46,16 @@ class Columnar(Reader):
 
     def estimated_bytes(self, columns: Sequence[str]) -> int:
         with self._failing():
-            sample = self._select(columns).head(1000).collect()
-            return int(row_bytes(sample) * self._scan.select(pl.len()).collect().item())
+            return int(row_bytes(self._select(columns).head(1000).collect()) * self.height())
+
+    def height(self) -> int:
+        with self._failing():
+            return self._scan.select(pl.len()).collect().item()
+
+    def part(self, start: int, rows: int) -> "Columnar":
+        part = copy(self)
+        part._scan = self._scan.slice(start, rows)
+        return part
 
     def _select(self, columns: Sequence[str]) -> pl.LazyFrame:
         # By position, since polars takes a name such as "^a$" or "*" for a pattern.

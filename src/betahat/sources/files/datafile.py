@@ -7,6 +7,7 @@ from typing import TypeVar
 import polars as pl
 
 from betahat.errors import FileError, Notice, unknown_column
+from betahat.sources.files.columnar import Columnar
 from betahat.sources.files.delimited import Delimited
 from betahat.sources.files.dialect import Dialect
 from betahat.sources.files.layout import ends_in_sums
@@ -25,6 +26,11 @@ class DataFile:
         self.path = stored.name
         self.names: tuple[str, ...] = reader.header.names
         self.notices: list[Notice] = reader.notices  # grows as columns are read
+        self.repeated = reader.header.repeated  # names that more than one column has
+        self.declares_text = reader.declares_text
+        self.labelled = tuple(name for name, coding in (reader.codebook or {}).items() if coding.meanings)
+        self.location = stored.path  # absolute
+        self.stamp = stored.stamp  # its size in bytes, and when it was written
         self._stored = stored
         self._reader = reader
         self._options = options
@@ -38,6 +44,16 @@ class DataFile:
         text = self._reader.text
         line_end = text.line_end[-2:]
         return Dialect(self._reader.separator, self._lenient.marks.of_file, text.encoding, text.bom, line_end)
+
+    @cached_property
+    def height(self) -> int | None:
+        """The number of rows of a Parquet or Arrow file; None for the formats that have to be parsed."""
+        return self._reader.height() if isinstance(self._reader, Columnar) else None
+
+    def part(self, start: int, rows: int) -> "DataFile":
+        """Up to `rows` rows from `start`, of a file that has a `height`."""
+        assert isinstance(self._reader, Columnar)
+        return DataFile(self._stored, self._reader.part(start, rows), self._options)
 
     def read(self, columns: Sequence[str] | None = None, text: Collection[str] = ()) -> pl.DataFrame:
         """The typed `columns`, or all. Those in `text` stay text whatever they look like."""
@@ -81,6 +97,7 @@ class DataFile:
 
     def estimated_bytes(self, columns: Sequence[str] | None = None) -> int:
         """Roughly the memory that `read(columns)` would hold."""
+        self._stored.check_unchanged()
         return self._reader.estimated_bytes(self._checked(columns))
 
     def _typist(self) -> Typist:

@@ -28,8 +28,8 @@ class Stored:
         self.suffix = Path(self.path.name.lower().removesuffix(".gz")).suffix
         with self.failing():
             self._locate()
-            self._stamp = self._stat()
-            self.size = self._stamp[0]
+            self.stamp = self._stat()
+            self.size = self.stamp[0]
             with self.path.open("rb") as stream:
                 self.magic = stream.read(16)
         self.gzipped = self.magic.startswith(b"\x1f\x8b")
@@ -52,7 +52,7 @@ class Stored:
     def check_unchanged(self) -> None:
         """Refuse to go on if the file is not the one that was opened."""
         with self.failing():
-            if not self.path.exists() or self._stat() != self._stamp:
+            if not self.path.exists() or self._stat() != self.stamp:
                 raise FileError("files.changed", path=self.name)
 
     @contextmanager
