@@ -130,9 +130,11 @@ def check_level(level: object) -> None:
         raise OptionError("common.bad_level", value=repr(level))
 
 
-def import_extra(package: str, extra: str, feature: str | Message) -> ModuleType:
-    """Import an optional package, or say how to install it."""
+def import_extra(package: str, extra: str, feature: str | Message, install: str | None = None) -> ModuleType:
+    """Import an optional package, or say how to install it: by its own name, or by `install`."""
     try:
         return importlib.import_module(package)
     except ImportError as error:
-        raise OptionError("common.missing_extra", feature=feature, package=package, extra=extra) from error
+        raise OptionError(
+            "common.missing_extra", feature=feature, package=install or package, extra=extra
+        ) from error

@@ -6,6 +6,7 @@ cells that the model leaves out.
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +26,18 @@ class Strip(NamedTuple):
     def times(self, numbers: Floats) -> Floats:
         return numbers if self.values is None else numbers * self.values
 
-    def sums(self, numbers: Floats | None) -> Floats:
-        """The sum over each cell's rows of `numbers` (or 1) times the values."""
-        weights = self.values if numbers is None else self.times(numbers)
-        return np.bincount(self.cells, weights, len(self.slots)).astype(np.float64, copy=False)
+    def sums(self, numbers: Floats) -> Floats:
+        """The sum over each cell's rows of the values times `numbers`: (rows, ...) gives (cells, ...)."""
+        from scipy.sparse import csc_array
+
+        rows = len(self.cells)
+        values = np.ones(rows) if self.values is None else self.values.astype(np.float64, copy=False)
+        return csc_array((values, self.cells, _counting(rows)), shape=(len(self.slots), rows)) @ numbers
+
+
+@lru_cache(maxsize=4)
+def _counting(last: int) -> Integers:
+    return np.arange(last + 1)
 
 
 @dataclass(slots=True)
@@ -107,10 +116,7 @@ class Block:
         product = np.zeros((*numbers.shape[:-1], self.width + 1))
         product.T[self.dense_slots] = np.dot(self.dense, numbers.T)
         for strip in self.strips:
-            sums = (
-                strip.sums(numbers) if numbers.ndim == 1 else np.array([strip.sums(row) for row in numbers])
-            )
-            product.T[strip.slots] = sums.T
+            product.T[strip.slots] = strip.sums(numbers.T)
         return product[..., :-1]
 
     def quadratic(self, matrix: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""New data read as the training data was: a number typed as text, or a level typed as a number, still counts."""
+"""New data read as the training data was, even if a number is typed as text or a level as a number."""
 
 from collections.abc import Mapping
 from functools import lru_cache

@@ -1,5 +1,6 @@
 """A design: a source seen through a frozen schema, as blocks that a pass can summarise."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -16,13 +17,15 @@ from betahat.design.encoding import encode
 from betahat.design.formula import Expr
 from betahat.design.inputs import Inputs
 from betahat.design.schema import Schema
-from betahat.design.values import MOST_BLOCK_ROWS, Tally, Values, read_values, source_name
-from betahat.errors import ModelError, quoted
+from betahat.design.signature import MOST_BLOCK_ROWS, Signature
+from betahat.design.values import Tally, Values, read_values
+from betahat.errors import DataError, ModelError, quoted
 from betahat.sources.rows import Rows
 from betahat.sources.source import Summary, add
 
-# Given a block of the centred design, which rows to keep, or by what to multiply their weights.
-Reweighting: TypeAlias = Callable[[Block], Mask | Floats]
+# Given a block of the centred design: which rows to keep, by what to multiply their weights, or the block
+# with other weights and outcomes.
+Reweighting: TypeAlias = Callable[[Block], Mask | Floats | Block]
 
 _BLOCK_CELLS = 1 << 19  # 4 MB: smaller blocks lose to the interpreter lock, larger ones to the cache
 _WORKING_ARRAYS = 4  # the per-row arrays that a task keeps beside the block
@@ -34,6 +37,7 @@ class Ledger:
     """What the first pass saw, shared by every view of one design."""
 
     tally: Tally | None = None
+    signature: Signature | None = None  # of rows that the user could change
     sealed: bool = False  # the fit is over: the user has had the chance to change the data
     resident: Block | None = None  # all the rows, if they are few enough to stay encoded
 
@@ -59,6 +63,16 @@ class Encoder:
         """Complete rows as a block of the centred design."""
         return encode(self.schema, self.basis.centres, values, self.schema.outcome.read(values), dtype)
 
+    def read(
+        self, rows: Rows, dtype: DTypeLike, screen: bool, sign: bool
+    ) -> tuple[Block, Tally, Signature | None]:
+        """A run's centred block. Without `screen`, all its rows are taken to be complete."""
+        values = self.values(rows)
+        values, tally = values.complete() if screen else (values, Tally(rows.size, rows.size, Counter()))
+        with np.errstate(all="ignore"):
+            block = self.centred(values, dtype)
+            return block, tally, Signature.of(block, self.basis.centres) if sign else None
+
     def working(self, block: Block) -> Block:
         """A centred block as tasks see it."""
         return self.basis.apply(self.weighted(block))
@@ -69,7 +83,9 @@ class Encoder:
             block = _without_zero_weights(block)
         for reweighting in self.reweightings:
             factor = reweighting(block)
-            if factor.dtype == bool:
+            if isinstance(factor, Block):
+                block = _without_zero_weights(factor)
+            elif factor.dtype == bool:
                 block = block if factor.all() else block.where(factor)  # type: ignore[arg-type]
             else:
                 weights = factor if block.weights is None else factor * block.weights
@@ -121,29 +137,42 @@ class Design:
             block = encoder.working(ledger.resident)
             return _in_pieces(block, block_rows(outputs), task, merge) if outputs else task(block)
         single = single and not len(self.basis.rebuilt)
-        dtype, size = (
-            np.float32 if single else np.float64,
-            block_rows(max(self._numbers_per_row, outputs), single),
+        dtype = np.float32 if single else np.float64
+        # Only least squares on plain numbers gets here unsurveyed: its signature shows any missing value.
+        hopeful = ledger.tally is None and not encoder.foreign
+        screen = encoder.foreign if ledger.tally is None else ledger.tally.complete < ledger.tally.rows
+        due = (
+            ledger.signature is not None if ledger.sealed else ledger.signature is None and not source.stable
         )
-        audit = ledger.tally is None or (ledger.sealed and ledger.tally.is_signed)
-        screen = audit or self.tally.complete < self.tally.rows
-        sign = audit and (ledger.tally is not None or not source.stable)
+        sign = hopeful or (due and not single and not encoder.foreign)
 
-        def on_rows(rows: Rows) -> tuple[Any, Tally | None]:
-            values = encoder.values(rows)
-            values, tally = values.complete(sign) if screen else (values, None)
-            return task(encoder.working(encoder.centred(values, dtype))), tally
+        auditing = sign and ledger.signature is not None
 
-        def merge_both(left: Any, right: Any) -> tuple[Any, Tally | None]:
-            return merge(left[0], right[0]), add(left[1], right[1])
+        def on_rows(rows: Rows) -> tuple[Any, Tally, Signature | None]:
+            try:
+                block, tally, signature = encoder.read(rows, dtype, screen, sign)
+            except DataError as error:
+                if not auditing:
+                    raise
+                raise ModelError("sources.changed", names=error.wording) from error  # the fit found no fault
+            if hopeful and signature and not np.isfinite(signature.sums).all():
+                block, tally, signature = encoder.read(rows, dtype, True, sign)
+            return task(encoder.working(block)), tally, signature
 
-        summary, tally = source.reduce(on_rows, merge_both, size)
-        if audit and tally is not None:
-            self._audit(tally)
+        def merge_all(left: Any, right: Any) -> tuple[Any, Tally, Signature | None]:
+            return merge(left[0], right[0]), add(left[1], right[1]), add(left[2], right[2])
+
+        size = block_rows(max(self._numbers_per_row, outputs), single)
+        summary, tally, signature = source.reduce(on_rows, merge_all, size)
+        ledger.tally = ledger.tally or tally
+        if signature and ledger.signature and (changes := ledger.signature.changes(signature, self.schema)):
+            raise ModelError("sources.changed", names=quoted(changes))
+        if not source.stable:
+            ledger.signature = ledger.signature or signature
         return summary
 
     def per_row(self, task: Callable[[Block], Floats]) -> Floats:
-        """A pass whose `task` gives numbers (..., rows), set out by input row with NaN where rows were dropped."""
+        """A pass whose `task` gives numbers (..., rows), set out by input row with NaN for dropped ones."""
         if self.ledger.resident is not None:
             block = self.encoder.working(self.ledger.resident)
             return block.spread(task(block))
@@ -199,13 +228,6 @@ class Design:
         return Design(
             self.inputs, replace(self.encoder, reweightings=()), replace(self.ledger, resident=block)
         )
-
-    def _audit(self, tally: Tally) -> None:
-        if self.ledger.tally is None:
-            self.ledger.tally = tally
-        elif (moved := self.ledger.tally.differences(tally)).any():
-            names = [source_name(expr) for expr, bad in zip(self.schema.exprs, moved, strict=True) if bad]
-            raise ModelError("sources.changed", names=quoted(dict.fromkeys(names)))
 
 
 def block_rows(numbers_per_row: int, single: bool = False) -> int:

@@ -36,18 +36,20 @@ class Gram:
 def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
     """X' W X for weights that are not negative. `spend` lets it ruin the block to save a copy."""
     pieces = []
+    by_row = np.ascontiguousarray(block.dense.T, np.float64) if block.strips else block.dense
     for place, strip in enumerate(block.strips):
-        scale = strip.values if weights is None else strip.times(weights)
-        plain = strip._replace(values=scale)
-        sums = np.array([plain.sums(row) for row in block.dense]).reshape(len(block.dense), len(strip.slots))
-        pieces.append((block.dense_slots, strip.slots, sums))
+        scale = strip.times(np.ones(block.size) if weights is None else weights).astype(
+            np.float64, copy=False
+        )
+        pieces.append((strip.slots, block.dense_slots, strip._replace(values=scale).sums(by_row)))
         for other in block.strips[: place + 1]:
             if other.factors == strip.factors:
                 pieces.append((other.slots, strip.slots, other.sums(scale)))
             else:
                 shape = len(other.slots), len(strip.slots)
-                product = other.values if scale is None else other.times(scale)
-                table = np.bincount(other.cells * shape[1] + strip.cells, product, shape[0] * shape[1])
+                table = np.bincount(
+                    other.cells * shape[1] + strip.cells, other.times(scale), shape[0] * shape[1]
+                )
                 pieces.append((other.slots, strip.slots, table.astype(np.float64, copy=False).reshape(shape)))
     scaled = block.dense
     if weights is not None:
@@ -58,7 +60,7 @@ def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
 
 
 def _square(rows: Floats) -> Floats:
-    """rows @ rows.T. `np.dot` sees that it is symmetric, and frees the interpreter lock; `@` does not always."""
+    """rows @ rows.T. Unlike `@`, `np.dot` always frees the interpreter lock."""
     odd = len(rows) % 4
     if rows.shape[1] < _LONG or len(rows) > _WIDE or (odd != 1 and len(rows) > 3):
         return np.dot(rows, rows.T).astype(np.float64, copy=False)

@@ -61,7 +61,7 @@ class _Survey(NamedTuple):
 
     def merge(self, other: "_Survey") -> "_Survey":
         levels = {expr: survey.merge(other.levels[expr], expr) for expr, survey in self.levels.items()}
-        return _Survey(self.tally + other.tally, add(self.outcome, other.outcome), levels)
+        return _Survey(add(self.tally, other.tally), add(self.outcome, other.outcome), levels)
 
 
 def learn_design(table: Table, request: Request) -> Learnt:
@@ -80,11 +80,11 @@ def learn_design(table: Table, request: Request) -> Learnt:
     head, head_tally = read_values(exprs, first_rows, learned).complete()
     whole = source.stable and source.size == first_rows.size
 
-    # Least squares on plain numbers has nothing to learn, and is spared the pass.
+    # Least squares on plain, complete numbers has nothing to learn, and is spared the pass.
     survey, factors = None, [expr for expr, part in head.parts.items() if isinstance(part, Factor)]
     if whole:
         survey = _survey(head, head_tally, outcome)
-    elif request.domain != "number" or factors:
+    elif request.domain != "number" or factors or head_tally.complete < head_tally.rows:
         survey = _survey_all(source, exprs, learned, outcome, size, [*factors, *outcome.exprs])
     if survey:
         check_rows(survey.tally, survey.outcome.used)
@@ -180,10 +180,8 @@ def _survey_all(
     size: int,
     surveyed: Sequence[Expr],
 ) -> _Survey:
-    sign = not source.stable
-
     def task(rows: Rows) -> _Survey:
-        return _survey(*read_values(exprs, rows, learned).complete(sign, surveyed), outcome)
+        return _survey(*read_values(exprs, rows, learned).complete(surveyed), outcome)
 
     return source.reduce(task, _Survey.merge, size)
 

@@ -104,6 +104,8 @@ class Outcome:
         if labels and not (shares and event is None):
             if numeric and len(labels) > 2 and not survey.outside:
                 raise DataError("design.shares_need_weights", outcome=self.label)
+            if numeric and len(labels) >= _SHOWN_VALUES:
+                raise DataError("design.not_binary", outcome=self.label, term=self.formula.response_label)
             return Outcome(self.formula, self.weights, self.domain, choose_event(labels, event, self.label))
         if event is not None:
             raise OptionError("design.event_not_binary", outcome=self.label)

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from betahat.arrays import Floats, Integers
+from betahat.arrays import GOLDEN, Floats, Integers
 from betahat.design.block import Block, stack
 from betahat.design.design import Design
-from betahat.design.values import MOST_BLOCK_ROWS
+from betahat.design.signature import MOST_BLOCK_ROWS
 from betahat.sources.rows import Rows
 from betahat.sources.source import add
 
-_GOLDEN = 0.6180339887498949
+_RUN = 4  # neighbouring rows cost no more to fetch than one
 _RARE = 0.1  # a class with less than this share of a block is sampled apart
 
 
 def sample(design: Design, size: int) -> Design:
-    """About `size` rows, held in memory. Only they are encoded, so the pass costs little more than reading."""
+    """About `size` rows, held in memory. Only they are encoded, so the pass is a cheap one."""
     encoder, tally = design.encoder, design.tally
     stride = tally.complete / size
     if stride <= 1:
@@ -43,9 +43,11 @@ def sample(design: Design, size: int) -> Design:
 
 
 def _spread(rows: int, stride: float) -> Integers:
-    """One row from each stretch of `stride`, at places that no periodic order can match."""
-    steps = np.arange(round(rows / stride))
-    return np.minimum((steps + steps * _GOLDEN % 1) * stride, rows - 1).astype(np.intp)
+    """One row in `stride`: short runs, at places that no periodic order can match."""
+    run = _RUN if rows > 100 * _RUN * stride else 1
+    steps = np.arange(round(rows / stride / run))
+    starts = (run * (steps * stride + steps * GOLDEN % 1 * (stride - 1))).astype(np.intp)
+    return np.minimum(starts[:, None] + np.arange(run), rows - 1).ravel()
 
 
 def _by_class(y: Floats, stride: float) -> tuple[Integers, Floats | None]:

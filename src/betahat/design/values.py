@@ -1,52 +1,26 @@
 """A run of rows evaluated through a formula, and screened for missing and impossible values."""
 
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cache, lru_cache, reduce
+from dataclasses import dataclass
+from functools import reduce
 from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
 
-from betahat.arrays import Floats, Integers, Mask
+from betahat.arrays import Integers, Mask
 from betahat.design.formula import Expr, Learned, Matrix, Value, evaluate
 from betahat.errors import DataError
 from betahat.sources.rows import Factor, Rows
 
-MOST_BLOCK_ROWS = 1 << 17
-_SIGNATURE_TOLERANCE = 1e-12  # far above the rounding of a sum, far below any edit that matters
 
-
-@dataclass(frozen=True)
-class Tally:
-    """What a pass saw of the rows. Two passes over the same data agree on it."""
+class Tally(NamedTuple):
+    """What a pass saw of the rows. It merges by `add`."""
 
     rows: int
     complete: int
     missing: Counter[str]  # by column
-    signature: Floats  # (expressions,): sums of the values, each row with a multiplier of its own
-    magnitude: Floats  # the scale of the signature's rounding errors
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.rows + other.rows,
-            self.complete + other.complete,
-            self.missing + other.missing,
-            self.signature + other.signature,
-            self.magnitude + other.magnitude,
-        )
-
-    @property
-    def is_signed(self) -> bool:
-        """Whether it has a signature. Rows that are a private copy need none."""
-        return bool(self.magnitude.any())
-
-    def differences(self, other: "Tally") -> Mask:
-        """Which expressions' values were not the same in the two passes."""
-        moved = np.abs(self.signature - other.signature) > _SIGNATURE_TOLERANCE * self.magnitude
-        return moved | ((self.rows, self.complete) != (other.rows, other.complete))
 
 
 class Flaws(NamedTuple):
@@ -64,7 +38,6 @@ class Values:
     rows: Rows
     parts: dict[Expr, Value]  # numbers are float64
     kept: Integers | None = None  # None for all
-    sums: list[float] = field(default_factory=list)
 
     @property
     def size(self) -> int:
@@ -78,38 +51,30 @@ class Values:
         """Only the rows marked in `keep`, of `exprs` or of all."""
         index = np.flatnonzero(keep)
         parts = {expr: _take(self.parts[expr], index) for expr in (self.parts if exprs is None else exprs)}
-        return Values(self.rows, parts, index if self.kept is None else self.kept[index], self.sums)
+        return Values(self.rows, parts, index if self.kept is None else self.kept[index])
 
-    def screen(self, sign: bool = False) -> list[Flaws]:
-        """Find the unusable values. With `sign`, the same sweep leaves the rows' signature in `sums`."""
-        probe = _probe()[self.rows.offset % MOST_BLOCK_ROWS :][: self.size] if sign else None
-        flaws, self.sums = [], []
+    def screen(self) -> list[Flaws]:
+        """Find the unusable values."""
+        flaws = []
         for expr, part in self.parts.items():
             if isinstance(part, Factor):
                 if part.codes.min(initial=0) < 0:
                     flaws.append(Flaws(expr, part.codes == -1, part.codes < -1))
-                self.sums.append(
-                    0.0 if probe is None else np.dot(_hashes(part.labels).take(part.codes), probe)
-                )
                 continue
-            numbers = part.values.sum(axis=0) if isinstance(part, Matrix) else part
+            numbers = part.values if isinstance(part, Matrix) else part
             # A dot product is the quickest way to look at every value: any NaN or infinity spoils it.
-            total = float(np.vdot(numbers, numbers if probe is None else probe))
-            if not isfinite(total):
-                bad = ~np.isfinite(numbers)
-                cells = np.atleast_2d(part.values if isinstance(part, Matrix) else part)
-                invalid = any_of(np.isinf(cells))
-                flaws.append(Flaws(expr, bad & ~invalid, invalid))
-                total = 0.0 if probe is None else float(np.vdot(np.where(bad, 0.0, numbers), probe))
-            self.sums.append(0.0 if probe is None else total)
+            if not isfinite(np.vdot(numbers, numbers)):
+                columns = np.atleast_2d(numbers)
+                invalid = any_of(np.isinf(columns))
+                flaws.append(Flaws(expr, any_of(np.isnan(columns)) & ~invalid, invalid))
         return flaws
 
-    def complete(self, sign: bool = False, exprs: Sequence[Expr] | None = None) -> tuple["Values", Tally]:
+    def complete(self, exprs: Sequence[Expr] | None = None) -> tuple["Values", Tally]:
         """The rows with nothing missing, and their tally. An impossible value among them is an error.
 
         If only `exprs` are wanted afterwards, the others need not be copied.
         """
-        flaws, values, missing = self.screen(sign), self, Counter[str]()
+        flaws, values, missing = self.screen(), self, Counter[str]()
         if flaws:
             keep = ~any_of(flaw.missing for flaw in flaws)
             for flaw in flaws:
@@ -117,8 +82,7 @@ class Values:
                     raise invalid_error(flaw.expr, self.row_number(int(invalid.argmax())))
                 missing |= Counter({source_name(flaw.expr): int(np.count_nonzero(flaw.missing))})
             values = self.where(keep, exprs)
-        signature = np.array(self.sums)
-        return values, Tally(self.size, values.size, missing, signature, np.abs(signature))
+        return values, Tally(self.size, values.size, missing)
 
 
 def read_values(exprs: Sequence[Expr], rows: Rows, learned: Learned) -> Values:
@@ -148,15 +112,3 @@ def invalid_error(expr: Expr, row: int) -> DataError:
 
 def _take(part: Value, index: Integers) -> Value:
     return Matrix(part.values[:, index], part.suffixes) if isinstance(part, Matrix) else part[index]
-
-
-@cache
-def _probe() -> Floats:
-    """Multipliers that differ from row to row, so that a signature notices rows that change places."""
-    return np.tile(0.5 + np.arange(MOST_BLOCK_ROWS) * 0.6180339887498949 % 1, 2)
-
-
-@lru_cache(maxsize=64)
-def _hashes(labels: tuple[str, ...]) -> Floats:
-    """A number for each label, whatever its code in this run, and then for the two negative codes."""
-    return np.array([*(zlib.crc32(label.encode(errors="replace")) for label in labels), 0, 0], float)

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from betahat.arrays import Floats
+from betahat.arrays import GOLDEN, Floats
 from betahat.design.block import Block
 from betahat.design.design import Design
+from betahat.engine import algebra
 from betahat.families import Family
 
 _ZERO = 1e-8  # the length under which a row has no part in a subspace
@@ -40,13 +41,13 @@ class Cone:
             self._limits[key] = np.nan if self._reverses(move) else np.inf
         return side * self._limits[key] if side else np.nan
 
-    def worst(self, direction: Floats, margin: float) -> Floats:
-        """The distinct rows that fall furthest short of `row @ direction ≥ margin`."""
+    def worst(self, direction: Floats, margin: float, unit: bool = True) -> Floats:
+        """The distinct rows that fall furthest short of `row @ direction ≥ margin`, made `unit` long first."""
         family, span, most = self.family, self.span, max(_FEWEST_ROWS, 4 * len(self.span))
 
         def lowest(rows: Floats) -> Floats:
             if len(rows) > most:  # a factor repeats the same few rows, which must not crowd out the others
-                keys = rows @ (1 + np.arange(len(span)) * 0.6180339887498949 % 1)
+                keys = rows @ (1 + np.arange(len(span)) * GOLDEN % 1)
                 rows = rows[np.unique(keys.round(12), return_index=True)[1]]
             if len(rows) <= most:
                 return rows
@@ -59,10 +60,44 @@ class Cone:
             rows, sides = block.dot(span).T, family.side(block.y)
             rows = np.concatenate([rows * np.where(sides == 0, 1, sides)[:, None], -rows[sides == 0]])
             lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-            short = (lengths > _ZERO) & (rows @ direction < margin * lengths)
-            return lowest(rows[short] / lengths[short, None])
+            rows, lengths = rows[lengths > _ZERO], lengths[lengths > _ZERO, None]
+            rows = rows / lengths if unit else rows
+            return lowest(rows[rows @ direction < margin])
 
         return self.design.reduce(task, lambda a, b: lowest(np.concatenate([a, b])), outputs=2 * len(span))
+
+    def central(self) -> Floats:
+        """The direction that gives the separated rows the widest margin for its weighted spread over them.
+
+        New rows in the gap between the classes fall on one side of it. Unlike `direction`, it does not
+        depend on the rows' order or the columns' units. It is a least-distance problem (Lawson and
+        Hanson 1974, ch. 23).
+        """
+        if _on_axes(self.rows):
+            return self.direction
+        from scipy.optimize import nnls
+
+        span = self.span
+
+        def spread(block: Block) -> Floats:
+            rows = block.dot(span)
+            return (rows if block.weights is None else rows * block.weights) @ rows.T
+
+        half = algebra.invert_root(algebra.forced_cholesky(self.design.reduce(spread, outputs=len(span))))
+        rows, target = self.worst(self.direction, np.inf, unit=False), np.eye(len(span) + 1)[-1]
+        for _ in range(_MOST_ROUNDS):
+            system = np.vstack([(rows @ half).T, np.ones(len(rows))])
+            system[:-1] /= np.abs(system[:-1]).max()
+            try:
+                direction = half @ (system[:-1] @ nnls(system, target, maxiter=30 * len(rows))[0])
+            except RuntimeError:  # out of iterations
+                break
+            if not (margin := (rows @ direction).min()) > 0:
+                break
+            if not len(short := self.worst(direction / margin, 1 - 1e-6, unit=False)):
+                return direction / margin
+            rows = np.concatenate([rows, short])
+        return self.direction
 
     def _reverses(self, move: Floats) -> bool:
         """Whether some direction in the cone has `move @ d < 0`."""
@@ -103,7 +138,7 @@ def widest_cone(design: Design, family: Family, span: Floats) -> Cone | None:
 def _separate_most(rows: Floats) -> Floats:
     """A direction with `row @ d ≥ 1` for as many rows as can be, and 0 for the others."""
     count, width = rows.shape
-    if (np.count_nonzero(rows, axis=1) == 1).all():  # each row has an axis to itself, as separated levels do
+    if _on_axes(rows):
         return (rows > 0).any(axis=0).astype(float) - (rows < 0).any(axis=0)
     from scipy import sparse
 
@@ -111,6 +146,11 @@ def _separate_most(rows: Floats) -> Floats:
     costs = np.concatenate([np.zeros(width), -np.ones(count)])
     found = _solve(costs, constraints, [(None, None)] * width + [(0, 1)] * count)
     return np.zeros(width) if found is None else found[:width]
+
+
+def _on_axes(rows: Floats) -> bool:
+    """Whether each row lies along one axis, as those of separated levels do."""
+    return bool((np.count_nonzero(rows, axis=1) == 1).all())
 
 
 def _solve(costs: Floats, constraints: Any, bounds: list[Any]) -> Floats | None:

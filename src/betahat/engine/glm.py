@@ -103,7 +103,7 @@ def _maximise(design: Design, family: Family, settings: Settings) -> _Maximum:
         separation,
         search.design.basis.width,
         search.state.totals,
-        limit.converged,
+        limit.converged and not limit.is_running,
         () if separation else search.trace,
         search.iterations,
     )

@@ -9,7 +9,7 @@ from betahat.arrays import Floats
 from betahat.design.design import Design
 from betahat.engine.fit import Iteration, Settings
 from betahat.engine.leash import Leash
-from betahat.engine.newton import descend
+from betahat.engine.newton import Secant, descend
 from betahat.engine.rank import Aliasing, find_basis
 from betahat.engine.state import State, evaluate, reach_of, start
 from betahat.engine.warm_start import FRESH, warm_start
@@ -17,9 +17,11 @@ from betahat.errors import DataError
 from betahat.families import Family
 
 AS_R_ROWS = 20_000  # up to here the search takes R's very steps
+_R_ITERATIONS = 25  # where R gives up
 STILL = 0.01  # a step that moves no row's eta by more than this is not running away
 _NEWTON_STEP = 1e-3  # in standard errors
 _LAST_STEP = 0.05  # in standard errors; Newton's method leaves an error of this times half its travel
+_LAST_SCORING_STEP = 1e-7
 _PATIENCE = 4  # steps of undiminished length on many rows, before separation is suspected
 
 
@@ -58,9 +60,14 @@ class Search:
         return float(np.abs(self.state.step) @ self.reach)
 
     @property
+    def is_running(self) -> bool:
+        """Whether the steps are still long, however little deviance they gain."""
+        return self.family.can_separate and self.travel >= STILL
+
+    @property
     def may_be_separated(self) -> bool:
         """If not, the corrected residuals are weights that prove a finite maximum (Stiemke's lemma)."""
-        return self.family.can_separate and not (self.travel < STILL and self.state.is_sound)
+        return self.is_running or (self.family.can_separate and not self.state.is_sound)
 
     @property
     def converged(self) -> bool:
@@ -73,7 +80,7 @@ class Search:
             return length < _NEWTON_STEP
         # With any link but the canonical one, scoring only shrinks the error of its last step.
         logarithmic = self.family.link.open_ends[0]
-        if length > (_LAST_STEP if self.family.canonical and logarithmic else _NEWTON_STEP**2):
+        if length > (_LAST_STEP if self.family.canonical and logarithmic else _LAST_SCORING_STEP):
             return False
         return (
             not logarithmic
@@ -93,9 +100,15 @@ class Search:
             )
             return evaluate(design, family, theta, reuse=search.state if kept else None)
 
-        steps = descend(objective, self.state, None if self.as_r else Leash(design, family, self.reach))
+        leash = Leash(design, family, self.reach)
+        hastened = leash if family.canonical else Secant(leash)
+
+        def propose(state: State) -> Floats:
+            return state.step if self.as_r and search.iterations < _R_ITERATIONS else hastened(state)
+
+        steps = descend(objective, self.state, propose)
         while search.iterations < self.settings.max_iter:
-            running = family.can_separate and search.travel >= STILL
+            running = search.is_running
             if search.converged and (suspicious or not running):
                 break
             if suspicious and not self.as_r and running and search._is_running_away():

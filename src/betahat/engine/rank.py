@@ -29,7 +29,7 @@ _MOST_PASSES = 12
 
 @dataclass(frozen=True)
 class Aliasing:
-    """Each aliased column, with a combination of centred columns that is zero and gives it a weight of one."""
+    """Each aliased column, with a vanishing combination of centred columns in which it weighs one."""
 
     columns: Integers  # (k,)
     null: Floats  # (k, design columns)
@@ -166,6 +166,9 @@ def _dependencies(basis: Basis, remainders: Floats, aliased: Mask, scales: _Scal
     shares = np.abs(null) * scales.centred
     largest = shares.max(axis=1, initial=0)
     null[shares <= np.maximum(_NEGLIGIBLE * largest, noise)[:, None]] = 0
+    # A weight that the noise cannot tell from a round one is stated as that.
+    snaps = np.abs(null - null.round(3)) * scales.centred < noise[:, None]
+    null[snaps] = null.round(3)[snaps]
     null[np.arange(len(columns)), columns] = 1
     return Aliasing(columns, null, np.maximum(1e-6 * largest, 100 * noise) / np.sqrt(scales.weight or 1))
 

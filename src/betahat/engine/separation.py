@@ -79,7 +79,7 @@ def find_separation(search: Search) -> Separated | None:
 def _solve(
     search: Search, whole: Design, rest: Search | None, suspects: list[_Suspects], settings: Settings
 ) -> Separated | None:
-    """The linear program on the suspect rows, in the null space of the `rest`; with no rest, on everything."""
+    """The linear program on the suspect rows in the null space of the `rest`, or else on everything."""
     family, centres, rows = search.family, whole.basis.centres, search.state.totals.rows
     candidates = whole.plain()
     if rest is None:
@@ -93,7 +93,7 @@ def _solve(
     cone = widest_cone(candidates, family, null / (np.abs(null) @ spreads)[:, None])
     if cone is None:
         return None
-    direction = cone.direction @ cone.span
+    direction = cone.central() @ cone.span
     tolerance = _TOLERANCE * float(np.abs(direction) @ spreads)
     separation = Separation(direction, tolerance, _limits(cone, whole.basis, spreads), 0)
     count = whole.plain().reduce(lambda block: int(np.count_nonzero(separation.sides(block))))
@@ -103,7 +103,7 @@ def _solve(
 
 
 def _limits(cone: Cone, basis: Basis, spreads: Floats) -> Floats:
-    """For each of the user's coefficients: 0 if the cone leaves it alone, else the infinity that it runs to."""
+    """For each coefficient: 0 if the cone leaves it alone, else the infinity that it runs to."""
     span = cone.span * (np.abs(cone.span) * spreads > _TOLERANCE)
     moves = Aliasing(np.empty(0, np.intp), span, np.empty(0)).uncentred(basis.centres)
     return np.array([cone.limit(move) if move.any() else 0.0 for move in moves.T])

@@ -67,7 +67,7 @@ class State:
 
     @property
     def decrement(self) -> float:
-        """The step's length in standard errors of unit dispersion. Its square is the deviance to be gained."""
+        """The step's length in standard errors of unit dispersion: the root of the deviance to gain."""
         return sqrt(max(np.dot(self.score, self.step), 0))
 
     @property
@@ -139,7 +139,7 @@ def reach_of(design: Design) -> Floats:
 
 
 def start(design: Design, family: Family) -> State:
-    """R's start, at means taken from the outcomes themselves. Its theta is 0 and its step the first estimate."""
+    """R's start, at means taken from the outcomes. Its theta is 0, and its step the first estimate."""
 
     def task(block: Block) -> tuple[float, Floats, Gram, Totals]:
         with np.errstate(all="ignore"):

@@ -18,6 +18,7 @@ from betahat.families import Family
 # Information serves for standard errors while no eta has moved this far: they change by half as much at most.
 FRESH = 2e-5
 _ROWS_PER_COLUMN, _ROWS_PER_SAMPLED, _SAMPLE_ROWS, _SAMPLE_CELLS = 50, 32, (4000, 200_000), 2_000_000
+_THINNING = 7  # a sample is itself started from one row in this many
 _SAMPLE_ITERATIONS, _MOST_PASSES = 8, 8
 _SINGLE_RANGE, _SINGLE_AMPLIFICATION = 1e8, 1e3
 _GOOD_SAMPLE = 1000  # rows per column, for the sample's Hessian to serve for the first step
@@ -40,27 +41,44 @@ def warm_start(design: Design, family: Family) -> WarmStart | None:
     if 3 * size > rows or not width:
         return None
     few = sample(design, size)
-    first, aliasing = start(few, family), Aliasing.none(len(design.schema.names))
-    if first.totals.rows < 2 * width:
+    aliasing, guess = Aliasing.none(len(design.schema.names)), _fit_sample(few, family)
+    if guess is None:
         return None
-    if not is_clean(few, first):
+    if not is_clean(few, guess.plain):
         design, _, aliasing = find_basis(design, lambda design: start(design, family))
-        few = few.in_basis(design.basis)
-        first = start(few, family)
-    reach = reach_of(few)
-    guess = _fit_sample(few, family, first, reach)
+        if design.basis.width < width or len(design.basis.rebuilt):
+            guess = _fit_sample(few.in_basis(design.basis), family)
     if guess is None:
         return WarmStart(design, aliasing)
-    return WarmStart(design, aliasing, *_approach(design, family, guess, reach))
+    return WarmStart(design, aliasing, *_approach(design, family, guess.pulled, guess.reach))
 
 
-def _fit_sample(few: Design, family: Family, first: State, reach: Floats) -> State | None:
+class _Guess(NamedTuple):
+    plain: State
+    pulled: State
+    reach: Floats
+
+
+def _fit_sample(few: Design, family: Family) -> _Guess | None:
     """Each coefficient is pulled to 0 with the force of half a row, as a sample is easily separated."""
+    block, width, intercept = few.ledger.resident, few.basis.width, few.schema.formula.intercept
+    if block is None or block.size < 2 * width or not width:
+        return None
+    rough = None
+    if block.size > _THINNING * _ROWS_PER_COLUMN * width:
+        rough = _fit_sample(few.holding(block.where(slice(None, None, _THINNING))), family)
+    plain, reach = (
+        start(few, family)
+        if rough is None
+        else evaluate(few, family, rough.pulled.theta + rough.pulled.step),
+        reach_of(few),
+    )
+    if not plain.is_valid:
+        return None
     squares = np.where(reach > 0, reach, 1) ** 2
-    typical = np.median(first.information.diagonal()[reach > 0] / squares[reach > 0]) if reach.any() else 1
-    weight = first.information[0, 0] if few.schema.formula.intercept else typical
-    ridge = squares * (0.5 * weight / first.totals.rows)
-    ridge[: few.schema.formula.intercept] = 0
+    weight = plain.information[0, 0] if intercept else (plain.information.diagonal() / squares).max()
+    ridge = squares * (0.5 * weight / block.size)
+    ridge[:intercept] = 0
 
     def pulled(state: State) -> State:
         theta, information = state.theta, state.information + np.diag(ridge)
@@ -68,17 +86,18 @@ def _fit_sample(few: Design, family: Family, first: State, reach: Floats) -> Sta
         return replace(state, deviance=deviance, score=state.score - ridge * theta, information=information)
 
     def objective(theta: Floats) -> State:
-        return pulled(evaluate(few, family, theta))
+        nonlocal plain
+        return pulled(plain := evaluate(few, family, theta))
 
-    state = objective(pulled(first).step)
+    state = pulled(plain) if rough else objective(pulled(plain).step)
     if not state.is_valid:
         return None
-    steps = islice(descend(objective, state), _SAMPLE_ITERATIONS)
-    while state.decrement**2 > 4 * state.deviance / state.totals.rows * len(ridge) and (
-        step := next(steps, None)
-    ):
+    # A step no longer than the sample's own error is not worth a look at where it leads.
+    steps = islice(descend(objective, state, Leash(few, family, reach)), _SAMPLE_ITERATIONS)
+    noise = (state.deviance if family.estimates_dispersion else state.totals.weight) / block.size * width
+    while state.decrement**2 > 2 * noise and (step := next(steps, None)):
         state = step[0]
-    return state
+    return _Guess(plain, state, reach)
 
 
 def _approach(

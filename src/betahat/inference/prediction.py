@@ -82,7 +82,7 @@ def prediction_columns(fit: Fit, scored: Scored) -> pl.DataFrame:
 
 
 def beside(rows: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
-    """`rows` and then `added`. A new column whose name is taken gets a number; the user's stay as they are."""
+    """`rows` and then `added`. A new column whose name is taken gets a number."""
     taken, columns = set(rows.columns), []
     for series in added:
         name, repeat = series.name, 1

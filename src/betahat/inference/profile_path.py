@@ -1,4 +1,4 @@
-"""The profile of one coefficient, followed with care: a full fit at each value, and a bracket around the limit."""
+"""One coefficient's profile, followed with care: a full fit at each value, and a bracket on the limit."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from betahat.arrays import Floats, Integers, Mask
+from betahat.arrays import GOLDEN, Floats, Integers, Mask
 from betahat.design.basis import Basis
 from betahat.design.block import Block
 from betahat.design.conforming import conform
@@ -60,7 +60,7 @@ class Scorer:
         aliasing, dependency = fit.aliasing, None
         if count := len(aliasing.columns):
             # Unequal shares keep two broken dependencies from cancelling.
-            shares = (1 + np.arange(count) * 0.6180339887498949 % 1) / (2 * count)
+            shares = (1 + np.arange(count) * GOLDEN % 1) / (2 * count)
             dependency = (shares / np.maximum(aliasing.tolerances, 1e-100)) @ aliasing.null
         return cls(fit.schema, fit.basis, fit.predictor, covariance, dependency)
 
@@ -119,7 +119,7 @@ def _unseen(variable: Variable, factor: Factor, rows: Integers, values: Values) 
 def score_rows(
     fit: Fit, inputs: Inputs, covariance: Floats | None = None, exprs: Sequence[Expr] | None = None
 ) -> Scored:
-    """Score every row of `inputs`. One that lacks any of `exprs`, by default the predictors, gets a problem."""
+    """Score every row of `inputs`. One that lacks any of `exprs` (the predictors) gets a problem."""
     scorer, needed = Scorer.of(fit, covariance), fit.schema.predictors if exprs is None else exprs
     size = block_rows(len(fit.schema.dense_columns) * (1 if covariance is None else 2))
     pieces, problems, arbitrary = inputs.source.reduce(lambda rows: scorer.run(rows, needed), add, size)

@@ -1,4 +1,4 @@
-"""R's `confint` for a GLM, which interpolates a few points of the profile instead of solving for the limits."""
+"""R's `confint` for a GLM, which interpolates a few points of the profile."""
 
 import numpy as np
 

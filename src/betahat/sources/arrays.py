@@ -16,7 +16,9 @@ def is_array(data: Any) -> bool:
 
 
 def array_columns(matrix: Any) -> dict[str, Any]:
-    """The columns of a matrix or a vector, as x1, x2, …; those of a frame, by their own names."""
+    """The columns of a matrix or a vector, as x1, x2, …; those of a frame or a dict, by their own names."""
+    if isinstance(matrix, Mapping):
+        return dict(matrix)
     if hasattr(matrix, "columns") and all(isinstance(name, str) for name in matrix.columns):
         return {name: matrix[name] for name in matrix.columns}
     return {f"x{j + 1}": column for j, column in enumerate(_matrix(matrix).T)}

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from betahat.sources.rows import Column, Factor
 
 # A table of up to this many cells is copied. A larger one is shared, and audited by later passes.
 _COPIED_CELLS = 1_000_000
+_THREADED_ROWS, _THREADED_COLUMNS = 100_000, 50
 
 
 class FrameTable:
@@ -43,14 +46,10 @@ class FrameTable:
         self, columns: Sequence[str], as_text: Collection[str] = (), or_text: Collection[str] = ()
     ) -> MemorySource:
         small = self._small(columns)
-        for name in columns:
-            if name not in self._converted:
-                values = self._data[self._keys[name]]
-                self._converted[name] = (
-                    private_copy(to_column(values, name)) if small else to_sliceable(values, name)
-                )
-                if small:
-                    self._copied.add(name)
+        new = {name: self._data[self._keys[name]] for name in columns if name not in self._converted}
+        if small:
+            self._copied.update(new)
+        self._converted |= convert_columns(new, self._threads if self._size > _THREADED_ROWS else 1, small)
         converted = {name: self._converted[name] for name in columns}
         return MemorySource(converted, self._size, self._threads, self._copied.issuperset(columns))
 
@@ -68,6 +67,21 @@ class FrameTable:
 
     def _small(self, columns: Sequence[Any]) -> bool:
         return self._size * len(columns) <= _COPIED_CELLS
+
+
+def convert_columns(
+    columns: Mapping[str, Any], threads: int, copy: bool = False
+) -> dict[str, Column | Deferred]:
+    """Each column as ours. Encoding text takes as long as a pass, so columns are converted side by side."""
+
+    def convert(name: str) -> Column | Deferred:
+        return private_copy(to_column(columns[name], name)) if copy else to_sliceable(columns[name], name)
+
+    if threads == 1 or len(columns) > _THREADED_COLUMNS:
+        return {name: convert(name) for name in columns}
+    with ThreadPoolExecutor(threads) as pool:
+        futures = {name: pool.submit(copy_context().run, convert, name) for name in columns}
+        return {name: future.result() for name, future in futures.items()}
 
 
 def private_copy(column: Column) -> Column:
