@@ -34,6 +34,8 @@ from betahat.cli.options import COMMANDS, OPTIONS
         ("logit births.csv low~age --save -", "name of a file"),
         ("predict births.csv m.json", "betahat predict m.json births.csv"),
         ("predict births.csv births.csv", "not a betahat model"),
+        ("lm '' bwt~age", "FILE is empty"),
+        ("lm births.csv bwt~age --save ''", "--save is empty"),
         ("example car", 'Did you mean "cars"?'),
     ],
 )

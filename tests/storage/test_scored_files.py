@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import io
 import os
+from pathlib import Path
 
 import openpyxl
 import polars as pl
@@ -111,3 +112,12 @@ def test_an_output_never_overwrites_its_input_under_another_name(link, tmp_path)
         score(tmp_path, "x\n1\n")
     with pytest.raises(bh.FileError, match="overwrite the input"):
         check_outputs([str(tmp_path / "out.csv")], [str(tmp_path / "i*.csv")])
+
+
+def test_value_labels_come_back_as_labels(tmp_path):
+    path = Path(__file__).parents[1] / "sources/files/data/labelled.sav"
+    model = bh.logit("compró ~ ingreso + región", path)
+    model.predict_file(path, tmp_path / "out.parquet")
+    frame = pl.read_parquet(tmp_path / "out.parquet")
+    assert frame["región"].to_list() == bh.read(path)["región"].to_list()
+    assert_allclose(frame["prediction"], model.predict(path))

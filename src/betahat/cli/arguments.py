@@ -99,6 +99,8 @@ def _read_options(command: str, given: argparse.Namespace) -> None:
             continue
         if flag not in own:
             raise OptionError("cli.not_for_command", flag=flag, command=command)
+        if option.placeholder == "file" and "" in texts:
+            raise OptionError("cli.empty", name=flag)
         if option.placeholder:
             setattr(given, option.name, option.read(flag, texts))
 
@@ -124,6 +126,8 @@ def _checked(command: str, operands: list[str]) -> list[str]:
     if len(operands) != len(expected):
         key = "cli.too_few" if len(operands) < len(expected) else "cli.too_many"
         raise OptionError(key, usage=_usage(command), command=command)
+    if "" in operands:
+        raise OptionError("cli.empty", name=_placeholder(expected[operands.index("")]))
     if "model" in expected and [name.lower().endswith(".json") for name in operands] == [False, True]:
         raise OptionError("cli.model_first", line=f"betahat {command} {operands[1]} {operands[0]}")
     return operands

@@ -48,6 +48,9 @@ _SCRIPT_MARKS = {"<super>": "^", "<sub>": "_"}
 def prepare() -> None:
     """Have the standard streams spell out what their encoding lacks, instead of raising."""
     codecs.register_error(_DEGRADE, _degrade)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, or never opened by pythonw
+            setattr(sys, name, io.StringIO())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=_DEGRADE)

@@ -1,6 +1,5 @@
 """Making sure, before any work, that each output can be written and replaces nothing that is in use."""
 
-import glob
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from betahat.atomic import atomic_path
 from betahat.errors import FileError
+from betahat.sources.listing import list_files
 
 STREAM = "-"  # standard input or output
 
@@ -19,11 +19,10 @@ class _Rehearsed(Exception):
 
 def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
     """Refuse an output that is, under any name, an input or another output. An input may be a glob."""
-    read = {mark: name for name in inputs for mark in _input_marks(name)}
+    files = [output for output in outputs if output != STREAM]
+    read = {mark: name for name in inputs for mark in _input_marks(name)} if files else {}
     written: dict[object, str] = {}
-    for output in outputs:
-        if output == STREAM:
-            continue
+    for output in files:
         mark = _mark(output)
         if mark in read:
             raise FileError("storage.output_is_input", path=output, other=read[mark])
@@ -49,9 +48,5 @@ def _input_marks(name: str) -> Iterator[object]:
             status = os.fstat(sys.stdin.fileno())
             yield status.st_dev, status.st_ino
         return
-    path = os.path.expanduser(name)  # noqa: PTH111
-    if os.path.isdir(path):  # noqa: PTH112 (pathlib raises on a name that is too long)
-        files = list(map(str, Path(path).rglob("*.parquet")))
-    else:
-        files = [path] if os.path.exists(path) else glob.glob(path, recursive=True)  # noqa: PTH110, PTH207
-    yield from map(_mark, files)
+    with suppress(FileError):  # reading it will say what is wrong
+        yield from (_mark(file.path) for file in list_files(name))

@@ -58,7 +58,7 @@ class BatchScorer:
             raise OptionError("inference.prediction_needs_lm")
 
     def batches(self, file: DataFile) -> Iterator[pl.DataFrame]:
-        """Every row of `file` as it is stored, then its prediction or the reason for none."""
+        """Every row of `file` as stored, but with value labels; then its prediction or why it has none."""
         cells = Cells(file)
         names = list(dict.fromkeys(name for expr in self.fit.schema.predictors for name in expr.columns))
         for name in names:
@@ -68,7 +68,8 @@ class BatchScorer:
             values, flaws = self._read(cells, raw, names, ragged)
             added = self._predictions(values, flaws)
             self._count(added["status"])
-            yield beside(raw, added)
+            labels = (file.labels(raw[name]).alias(name) for name in file.labelled)
+            yield beside(raw.with_columns(*labels), added)
         self._notices += file.notices
 
     def outcome(self) -> ScoredFile:
