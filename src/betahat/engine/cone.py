@@ -42,7 +42,7 @@ class Cone:
         return side * self._limits[key] if side else np.nan
 
     def worst(self, direction: Floats, margin: float, unit: bool = True) -> Floats:
-        """The distinct rows that fall furthest short of `row @ direction ≥ margin`, made `unit` long first."""
+        """The distinct rows, made `unit` long, that fall furthest short of `row @ direction ≥ margin`."""
         family, span, most = self.family, self.span, max(_FEWEST_ROWS, 4 * len(self.span))
 
         def lowest(rows: Floats) -> Floats:

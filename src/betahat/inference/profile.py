@@ -38,9 +38,9 @@ class Profile:
         for k in np.flatnonzero(np.isnan(found)):
             j, side = each[k], int(sides[k])
             if self._finite[j]:
-                found[k] = self._path(j).limit(
-                    self._least, cutoff, side, guesses[k], margins[k], fit.estimates[j]
-                )
+                path, estimate = self._path(j), fit.estimates[j]
+                stride = path.first_stride(side * margins[k], cutoff**2)
+                found[k] = path.limit(self._least, cutoff, side, estimate + stride, abs(stride), estimate)
             elif self._limits[j] * side < 0:
                 path = self._path(j)
                 unit = sqrt(np.dot(path.contrast, np.linalg.solve(path.anchor.information, path.contrast)))

@@ -14,6 +14,7 @@ from betahat.engine.state import Objective, State
 
 _MOST_STEPS, _MOST_VALUES, _MOST_RETREATS = 200, 100, 6
 _SETTLED, _STUCK = 1e-12, 1e-6  # deviance still to be gained, in units of the dispersion
+_WILD = 10
 _ON_TARGET = 1e-9  # in the root of the deviance
 
 
@@ -72,6 +73,19 @@ class Path:
                     else (inside + outside) / 2
                 )
         return side * inf if outside is None else nan
+
+    def first_stride(self, stride: float, rise: float) -> float:
+        """`stride` from the anchor, cut until the deviance rises by no more than about `rise`.
+
+        Close to separation a standard error can be thousands of times the distance to a limit.
+        """
+        origin = float(np.dot(self.contrast, self.anchor.theta))
+        for _ in range(_MOST_VALUES):
+            state = self.objective(self._moved(self.anchor, origin + stride))
+            if state.deviance - self.anchor.deviance < _WILD * rise * self.dispersion:
+                break
+            stride /= 3
+        return stride
 
     def _moved(self, state: State, value: float) -> Floats:
         theta = state.theta + (state.step if state is self.anchor else 0)
