@@ -1,5 +1,7 @@
 """The order of the steps."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from betahat.design.basis import Basis
@@ -10,6 +12,7 @@ from betahat.evaluation.fitted import ModelScores, model_scores
 from betahat.evaluation.hosmer_lemeshow import hosmer_lemeshow
 from betahat.evaluation.roc import roc
 from betahat.explain.numbers.check import check
+from betahat.explain.numbers.estimates import plain
 from betahat.explain.numbers.iterations import course, solve
 from betahat.explain.numbers.normal_equations import normal_equations, sums_of_products
 from betahat.explain.numbers.residuals import residuals
@@ -40,7 +43,7 @@ def worked_solution(
 
     The keywords are for generalised linear models. Pass `scores` and `intervals` if they are at hand.
     """
-    rows = first_rows(fit)
+    rows, fit = first_rows(fit), replace(fit, estimates=plain(fit, fit.estimates))
     page = Page(language, r"\pi" if fit.family.is_binomial else r"\mu")
     if not fit.rank:
         page.say("worked.nothing_to_estimate")
@@ -48,7 +51,7 @@ def worked_solution(
         _linear(page, fit, rows)
     else:
         _generalised(page, fit, rows.listed())
-        _effects(page, fit, rows, intervals)
+        _effects(page, fit, rows.listed(), intervals)
         if fit.family.is_binomial:
             _evaluation(page, scores or model_scores(fit), threshold, groups, cuts)
     kind = "linear" if fit.family.is_linear else "logit" if likelihood.is_logit(fit) else "glm"
@@ -71,7 +74,7 @@ def _linear(page: Page, fit: Fit, all_rows: FirstRows) -> None:
     matrix_method.write_gram(page, fit, rows, system, products if len(kept) < len(right) else None)
     matrix_method.write_inverse(page, fit, system, verdict)
     matrix_method.write_right(page, fit, rows, system)
-    matrix_method.write_estimates(page, fit, system)
+    matrix_method.write_estimates(page, fit, rows, system)
     linear_fit.write_residuals(page, fit, rows, estimates, found)
     linear_fit.write_squares(page, fit, rows, found)
     page.notices(fit.notices, "constant_outcome", "perfect_fit", "no_residual_df")
@@ -102,9 +105,9 @@ def _generalised(page: Page, fit: Fit, rows: FirstRows) -> None:
         for number in sorted({1, path.last}) if path.last else ():
             iterations.write_iteration(page, fit, rows, path, number, solve(fit, rows, path, number))
         iterations.write_stopping(page, fit, path)
-        source = "worked_glm.errors" if path.as_r or fit.converged else "worked_glm.errors_at_end"
+        source = "worked_glm.errors" if path.as_r else "worked_glm.errors_at_end"
     if fit.separation is None:
-        likelihood.write_estimates(page, fit)
+        likelihood.write_estimates(page, fit, rows)
     page.notices(fit.notices, "no_residual_df")
     if _has_errors(fit):
         likelihood.write_standard_errors(page, fit, source)

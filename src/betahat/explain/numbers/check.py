@@ -69,8 +69,12 @@ def _triangle(block: Block) -> Floats:
     if block.weights is not None:
         rows *= np.sqrt(block.weights)
     runs = np.array_split(rows.T, block.size // max(_RUN, 8 * len(rows)) + 1)
-    return _merged(*(np.linalg.qr(run, mode="r") for run in runs))
+    return _merged(*map(_upper, runs))
 
 
 def _merged(*triangles: Floats) -> Floats:
-    return triangles[0] if len(triangles) == 1 else np.linalg.qr(np.vstack(triangles), mode="r")
+    return triangles[0] if len(triangles) == 1 else _upper(np.vstack(triangles))
+
+
+def _upper(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))

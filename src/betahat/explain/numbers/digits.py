@@ -16,7 +16,7 @@ USUAL = 6  # significant digits of a figure that later steps use
 FINAL = 4  # and of one that they do not
 DOUBLE = 17  # these tell any two doubles apart
 MOST = 80
-_WHOLE = 15  # a whole part of up to this many digits is never cut
+WHOLE = 10  # a whole part of up to this many digits is never cut
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def to_decimal(value: Value, digits: int) -> Decimal:
         value = Decimal(repr(float(value)))
     top, bottom = (value.numerator, value.denominator) if isinstance(value, Fraction) else (value, 1)
     context = Context(prec=digits, rounding=ROUND_HALF_UP)
-    if digits < (whole := context.divide(top, bottom).adjusted() + 1) <= _WHOLE:
+    if digits < (whole := context.divide(top, bottom).adjusted() + 1) <= WHOLE:
         context.prec = whole
     return context.divide(top, bottom).normalize(context)
 

@@ -2,6 +2,7 @@
 
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from math import lcm
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Inverted(NamedTuple):
 
 def is_typed(values: Floats) -> bool:
     """Whether all `values` are short decimals, or products of them such as 1.1² = 1.2100000000000002."""
-    return all(_short(value) is not None for value in values.flat)
+    return all(_short(float(value)) is not None for value in values.flat)
 
 
 def fractions(values: Floats) -> Numbers:
@@ -54,6 +55,10 @@ def invert(matrix: Numbers) -> Inverted:
     return Inverted(determinant, work[:, size:])
 
 
+def common_denominator(values: Numbers) -> int:
+    return lcm(*(value.denominator for value in values.flat))
+
+
 def gives(redone: Inverted, determinant: Figures, inverse: Figures) -> bool:
     """Whether an inversion rounds to the figures shown."""
     return agrees(redone.determinant, determinant) and agrees(redone.inverse, inverse)
@@ -80,18 +85,25 @@ def in_user_columns(basis: Basis, information: Floats, right: Floats) -> tuple[N
 def without_noise(gram: Numbers) -> Numbers:
     """Cross-products with a plain 0 where two columns are orthogonal but for rounding."""
     lengths = np.sqrt(gram.diagonal().astype(float))
-    return np.where(np.abs(gram.astype(float)) < _NOISE * np.outer(lengths, lengths), gram * 0, gram)
+    return zeroed(gram, np.abs(gram.astype(float)), np.outer(lengths, lengths))
 
 
 def solution_without_noise(solution: Numbers, gram: Numbers) -> Numbers:
     """Coefficients with a plain 0 for any whose column adds only rounding to the fitted values."""
     parts = np.abs(solution.astype(float)) * np.sqrt(gram.diagonal().astype(float))
-    return np.where(parts < _NOISE * parts.max(), solution * 0, solution)
+    return zeroed(solution, parts, parts.max())
+
+
+def zeroed(values: Numbers, sizes: Floats, scale: Floats | float) -> Numbers:
+    """`values` with a plain 0 wherever the size is mere rounding on this `scale`."""
+    noise, plain = sizes < _NOISE * scale, values.copy()
+    plain[noise] *= 0
+    return plain
 
 
 def _short(value: float) -> Decimal | None:
     near = to_decimal(value, 15)
-    return near if len(near.as_tuple().digits) <= _TYPED or value.is_integer() and near == value else None
+    return near if len(near.as_tuple().digits) <= _TYPED or (value.is_integer() and near == value) else None
 
 
 def _decimals(values: Floats) -> Numbers:

@@ -1,6 +1,8 @@
 """The fit's own iterations, in the user's coefficients, and any one of them in full."""
 
 from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -8,13 +10,22 @@ from betahat.arrays import Floats
 from betahat.design.block import Block
 from betahat.engine.fit import Fit, Iteration
 from betahat.engine.maximum import AS_R_ROWS
-from betahat.engine.state import evaluate, start
+from betahat.engine.state import State, evaluate, start
 from betahat.explain.numbers import exact
 from betahat.explain.numbers.digits import MOST, USUAL, Figures, agrees, fewest
-from betahat.explain.numbers.normal_equations import unit_covariance
+from betahat.explain.numbers.estimates import (
+    coefficients,
+    linear_predictor,
+    predicting_digits,
+    unit_covariance,
+)
 from betahat.explain.numbers.rows import FirstRows
 
 ESTIMATE_DIGITS = 7
+_CHANGE_DIGITS = 2
+_SAME = 1e-8
+# How the fit got from a system's solution to its next coefficients.
+Move: TypeAlias = Literal["full", "halved", "restarted", "adjusted"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,7 @@ class Course:
 
     points: tuple[Iteration, ...]
     as_r: bool  # whether it took R's steps and used R's stopping rule
+    digits: int  # of the deviances: a few more than the stopping rule looks at
 
     @property
     def last(self) -> int:
@@ -33,8 +45,14 @@ class Course:
         return self.points[0].theta is not None
 
     @property
-    def deviances(self) -> Floats:
-        return np.array([point.deviance for point in self.points])
+    def deviances(self) -> Figures:
+        return Figures(np.array([point.deviance for point in self.points]), self.digits)
+
+    @property
+    def changes(self) -> Figures:
+        """What R's stopping rule compares with `tol`, from the deviances as they are shown."""
+        shown = exact.fractions(self.deviances.shown)
+        return Figures(np.abs(np.diff(shown)) / (np.abs(shown[1:]) + Fraction(1, 10)), _CHANGE_DIGITS)
 
 
 @dataclass(frozen=True)
@@ -49,7 +67,7 @@ class Solve:
     information: Figures
     right: Figures
     solution: Figures
-    taken: bool  # whether the fit moved to `solution` itself
+    move: Move
 
 
 def course(fit: Fit) -> Course:
@@ -57,44 +75,32 @@ def course(fit: Fit) -> Course:
     points, reached = fit.trace, fit.trace[-1].theta
     if reached is None or not np.array_equal(reached, fit.theta):
         points += (Iteration(fit.theta, fit.deviance),)
-    return Course(points, fit.rows.tally.complete <= AS_R_ROWS)
-
-
-def coefficients(fit: Fit, theta: Floats) -> Floats:
-    """The user's coefficients at `theta`, for the columns that have one."""
-    return fit.basis.to_coefficients(theta)[fit.basis.columns]
-
-
-def relative_change(before: Floats, after: Floats) -> Floats:
-    """What R's stopping rule compares with `tol`."""
-    return np.abs(after - before) / (np.abs(after) + 0.1)
+    digits = int(np.clip(4 - round(np.log10(fit.settings.tol)), 12, 15))
+    return Course(points, fit.rows.tally.complete <= AS_R_ROWS, digits)
 
 
 def solve(fit: Fit, rows: FirstRows, path: Course, number: int) -> Solve:
     """Iteration `number`, counted from 1, in one pass."""
-    family, theta, reached = fit.family, path.points[number - 1].theta, path.points[number].theta
-    assert reached is not None
-    offset = 0.0 if rows.offset is None else rows.offset
+    family, theta = fit.family, path.points[number - 1].theta
     state = start(fit.design, family) if theta is None else evaluate(fit.design, family, theta)
     with np.errstate(all="ignore"):
-        if theta is None:
-            eta = family.link.eta(
-                family.distribution.start(rows.y, 1.0 if rows.weights is None else rows.weights)
-            )
-        else:
-            eta = rows.x[:, fit.basis.columns] @ coefficients(fit, theta) + offset
+        eta = (
+            _starting_eta(fit, rows)
+            if theta is None
+            else linear_predictor(fit, rows, coefficients(fit, theta))
+        )
         mu, slope = family.mu(eta), family.link.slope(eta)
-        response = eta - offset + (rows.y - mu) / slope
+        response = (eta if rows.offset is None else eta - rows.offset) + (rows.y - mu) / slope
     information, right = exact.in_user_columns(
         fit.basis, state.information, state.information @ state.theta + state.score
     )
-    proposed = state.theta + state.step
-    solution = Figures(
-        exact.solution_without_noise(coefficients(fit, proposed), information), ESTIMATE_DIGITS
-    )
+    lengths = np.sqrt(information.diagonal().astype(float))
+    right = exact.zeroed(right, np.abs(right.astype(float)), lengths * np.sqrt(fit.null_deviance))
+    beta = coefficients(fit, state.theta + state.step)
+    solution = Figures(beta, predicting_digits(fit, rows, beta, ESTIMATE_DIGITS))
     digits = USUAL
     if information.dtype == object:
-        inverse = Figures(unit_covariance(fit)) if number == path.last and fit.converged else None
+        inverse = Figures(unit_covariance(fit)) if number == path.last and path.as_r else None
         digits = _system_digits(Figures(information), Figures(right), solution, inverse)
     return Solve(
         eta,
@@ -105,8 +111,7 @@ def solve(fit: Fit, rows: FirstRows, path: Course, number: int) -> Solve:
         Figures(information, digits),
         Figures(right, digits),
         solution,
-        not path.points[number].halvings
-        and np.allclose(proposed, reached, 1e-6, 1e-6 * np.abs(reached).max()),
+        _move(state, theta is None, path.points[number]),
     )
 
 
@@ -118,7 +123,22 @@ def logit_sums(fit: Fit) -> tuple[float, float]:
         eta, weights = predictor.eta(block), 1.0 if block.weights is None else block.weights
         return float((weights * block.y * eta).sum()), float((weights * np.logaddexp(0, eta)).sum())
 
-    return fit.rows.reduce(task)
+    events, total = fit.rows.reduce(task)
+    return float(exact.zeroed(np.array(events), np.abs(events), total)), total
+
+
+def _starting_eta(fit: Fit, rows: FirstRows) -> Floats:
+    trials = rows.weights if rows.trials is None else rows.trials
+    return fit.family.link.eta(fit.family.distribution.start(rows.y, 1.0 if trials is None else trials))
+
+
+def _move(state: State, first: bool, reached: Iteration) -> Move:
+    assert reached.theta is not None
+    lengths = np.sqrt(state.information.diagonal())
+    gap = (state.theta + state.step * 0.5**reached.halvings - reached.theta) * lengths
+    if np.abs(gap).max() <= _SAME * (np.abs(reached.theta * lengths).max() + np.sqrt(abs(state.deviance))):
+        return "halved" if reached.halvings else "full"
+    return "restarted" if first else "adjusted"
 
 
 def _system_digits(information: Figures, right: Figures, solution: Figures, inverse: Figures | None) -> int:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from decimal import Context, Decimal
-from math import lcm
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from betahat.design.gram import Gram, gram
 from betahat.engine.fit import Fit
 from betahat.explain.numbers import exact
 from betahat.explain.numbers.digits import DOUBLE, MOST, USUAL, Figures, Numbers, agrees, fewest, needed
+from betahat.explain.numbers.estimates import unit_covariance
 from betahat.explain.numbers.rows import MOST_LISTED, FirstRows
 
 _ESTIMATE_DIGITS = 8
@@ -23,7 +23,7 @@ _LONGEST_SUM = 22  # digits up to which an exact sum is written whole
 
 @dataclass(frozen=True)
 class NormalEquations:
-    """The columns are those that have an estimate. The values are Fractions unless the matrices are elided."""
+    """Over the columns that have an estimate. The values are Fractions unless the matrices are elided."""
 
     gram: Figures
     right: Figures
@@ -61,12 +61,6 @@ def normal_equations(fit: Fit, rows: FirstRows, doubles: tuple[Floats, Floats]) 
     products = products if typed else exact.without_noise(products)
     listed = (exact.fractions(data), exact.fractions(weights)) if rows.total <= MOST_LISTED else None
     return _solved(products[:-1, :-1], products[:-1, -1], typed, listed)
-
-
-def unit_covariance(fit: Fit) -> Floats:
-    """(X' W X)⁻¹ as the fit has it, over the columns that have an estimate."""
-    back, columns = fit.basis.to_coefficients, fit.basis.columns
-    return exact.without_noise(back(back(fit.covariance).T)[np.ix_(columns, columns)])
 
 
 def _solved(
@@ -118,7 +112,7 @@ def _whole_digits(values: Numbers) -> int | None:
 
 def _denominator(inverted: exact.Inverted) -> int | None:
     """The determinant if it will do, as in the textbook's adjugate formula; else the least denominator."""
-    least = lcm(*(value.denominator for value in inverted.inverse.flat))
+    least = exact.common_denominator(inverted.inverse)
     largest = max(1, np.abs(inverted.inverse).max())
     candidates = (int(d) for d in (inverted.determinant, least) if d % least == 0)
     return next((d for d in candidates if 1 < d < _LONGEST_FRACTION / largest), None)

@@ -1,6 +1,6 @@
 """The rows that a worked solution writes out, in the user's own columns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class FirstRows:
     x: Floats  # (rows, design columns)
     y: Floats
     weights: Floats | None
+    trials: Floats | None  # where they differ from the weights
     offset: Floats | None
     positions: Integers  # in the input, from 0
     total: int
@@ -37,14 +38,10 @@ class FirstRows:
     def listed(self) -> "FirstRows":
         """Those that are written out."""
         keep = slice(self.total if self.total <= MOST_LISTED else _FIRST)
-        weights, offset = (None if part is None else part[keep] for part in (self.weights, self.offset))
-        return replace(
-            self,
-            x=self.x[keep],
-            y=self.y[keep],
-            weights=weights,
-            offset=offset,
-            positions=self.positions[keep],
+        parts = self.weights, self.trials, self.offset
+        weights, trials, offset = (None if part is None else part[keep] for part in parts)
+        return FirstRows(
+            self.x[keep], self.y[keep], weights, trials, offset, self.positions[keep], self.total
         )
 
 
@@ -56,4 +53,6 @@ def first_rows(fit: Fit) -> FirstRows:
     else:
         block = design.head()
         block = block.where(np.arange(min(block.size, _FIRST)))
-    return FirstRows(block.matrix(), block.y, block.weights, block.offset, block.positions, total)
+    return FirstRows(
+        block.matrix(), block.y, block.weights, block.trials, block.offset, block.positions, total
+    )

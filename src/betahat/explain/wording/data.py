@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from betahat.arrays import Floats
 from betahat.document import Math, Text
 from betahat.engine.fit import Fit
-from betahat.errors import quoted
 from betahat.explain.numbers.digits import USUAL, Figures, Numbers
+from betahat.explain.numbers.estimates import predicting_digits
 from betahat.explain.numbers.exact import is_typed
 from betahat.explain.numbers.rows import MOST_LISTED, FirstRows
 from betahat.explain.wording.page import Page, places
 
-_MOST_FACTORS = 4
+_MOST_FACTORS = 12
+_MOST_DUMMIES = 3
 _MOST_EQUATION_TERMS = 12
 _TYPED_DIGITS = 15
 
@@ -46,7 +46,7 @@ def write_data(page: Page, fit: Fit, rows: FirstRows, outcome: Text, digits: int
     if not rows.complete or None in places(len(schema.names)):
         sentences.append(page.text("worked.elided"))
     page.paragraph(sentences)
-    page.equation(r"y = #y \qquad X = #x", y=listed(rows.y), x=listed(rows.x, schema.names))
+    page.beside(page.maths("y = #y", y=listed(rows.y)), page.maths("X = #x", x=listed(rows.x, schema.names)))
     _write_coding(page, fit)
     if rows.weights is not None:
         binomial = fit.family.is_binomial
@@ -58,13 +58,30 @@ def write_data(page: Page, fit: Fit, rows: FirstRows, outcome: Text, digits: int
     page.notices(fit.notices, "rows_dropped")
 
 
-def write_equation(page: Page, fit: Fit, left: str, estimates: Numbers) -> None:
+def write_equation(page: Page, fit: Fit, rows: FirstRows, left: str, estimates: Floats) -> None:
     """`left` = the fitted sum, with the terms' names."""
     factors: list[str | None] = list(estimated_names(fit))
     if fit.schema.formula.intercept:
         factors[0] = None
-    terms = page.combination(Figures(estimates), factors, _MOST_EQUATION_TERMS)
+    terms = page.combination(
+        Figures(estimates, predicting_digits(fit, rows, estimates)), factors, _MOST_EQUATION_TERMS
+    )
     page.equation(f"{left} = #terms" + " + o" * bool(fit.schema.formula.offsets), terms=terms)
+
+
+def weighted_terms(
+    page: Page, rows: FirstRows, source: str, columns: Sequence[Figures], digits: int = USUAL
+) -> list[Math]:
+    """`source` for each row, its #a and #b from `columns`, times the row's weight if it has one."""
+    named = dict(zip("ab", columns, strict=False))
+    if rows.weights is not None:
+        source, named["w"] = rf"#w \cdot {source}", Figures(rows.weights, data_digits(rows.weights, digits))
+    terms = []
+    for i in range(len(rows.y)):
+        opens_negative = source.startswith("#a ") and named["a"].values[i] < 0
+        numbers = {name: page.number(column.values[i], column.digits) for name, column in named.items()}
+        terms.append(page.maths(source.replace("#a", "(#a)") if opens_negative else source, **numbers))
+    return terms
 
 
 def row_sum(page: Page, fit: Fit, rows: FirstRows, estimates: Figures) -> Math:
@@ -79,21 +96,21 @@ def row_sum(page: Page, fit: Fit, rows: FirstRows, estimates: Figures) -> Math:
 
 
 def _write_coding(page: Page, fit: Fit) -> None:
-    schema, sentences = fit.schema, []
-    factors = [(index, variable) for index, variable in enumerate(schema.variables) if variable.levels]
-    for index, variable in factors[:_MOST_FACTORS]:
-        levels = variable.levels or ()
-        own = [s for s in schema.strands if s.factors == (index,) and not s.numbers]
-        values = {"name": variable.expr.label, "levels": quoted(levels), "reference": quoted(levels[:1])}
-        if not own:
-            sentences.append(page.text("worked.factor_in_products", **values))
-            continue
-        columns = np.array(own[0].columns)
-        key = "worked.factor" if columns[0] < 0 else "worked.factor_full"
-        sentences.append(page.text(key, column=schema.names[columns[1]], level=quoted(levels[1:2]), **values))
-    if len(factors) > _MOST_FACTORS:
-        sentences.append(page.text("worked.other_factors"))
+    schema = fit.schema
+    factors = {index: variable for index, variable in enumerate(schema.variables) if variable.levels}
+    own = {s.factors[0]: s.columns for s in schema.strands if len(s.factors) == 1 and not s.numbers}
+    if factors:
+        page.say("worked.factors")
+        columns: list[tuple[Text, list[str]]] = [
+            (page.text(f"worked.{header}"), []) for header in ("factor", "reference", "dummies")
+        ]
+        for index, variable in factors.items():
+            slots = own.get(index, (-1,))
+            dummies = [schema.names[j] for j in slots if j >= 0]
+            reference = (variable.levels or ())[0] if index in own and slots[0] < 0 else "—"
+            listing = page.language.listing(dummies, _MOST_DUMMIES) or page.language("worked.in_products")
+            for (_, cells), cell in zip(columns, (variable.expr.label, reference, listing), strict=True):
+                cells.append(cell)
+        page.table(columns, most=_MOST_FACTORS, align="lll")
     if any(len(term.variables) > 1 for term in schema.formula.terms):
-        sentences.append(page.text("worked.interactions"))
-    if sentences:
-        page.paragraph(sentences)
+        page.say("worked.interactions")

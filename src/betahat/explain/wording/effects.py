@@ -5,8 +5,9 @@ import numpy as np
 from betahat.document import Text
 from betahat.engine.fit import Fit
 from betahat.explain.numbers.digits import USUAL, Figures, needed
+from betahat.explain.numbers.estimates import linear_predictor
 from betahat.explain.numbers.rows import FirstRows
-from betahat.explain.wording.data import data_digits, estimated_names, row_sum
+from betahat.explain.wording.data import data_digits, estimated_names, row_numbers, row_sum
 from betahat.explain.wording.likelihood import LINKS, is_logit
 from betahat.explain.wording.page import Page
 from betahat.explain.wording.significance import example_column
@@ -41,8 +42,15 @@ def write_intervals(page: Page, fit: Fit, limits: Intervals, column: int, too_sl
                 c=critical,
             )
         )
-        key = "worked_glm.profile_limits" if limits.method == "profile" else "worked_glm.spline_limits"
-        page.say(key, name=name, interval=page.interval(limits.lower[column], limits.upper[column]))
+        interval = page.interval(limits.lower[column], limits.upper[column])
+        sentences = [page.text("worked_glm.profile_limits", name=name, interval=interval)]
+        if fit.separation is not None:
+            sentences.append(page.text("worked_glm.profile_separated"))
+        elif not firth:
+            sentences.append(
+                page.text("worked_glm.solved" if limits.method == "profile" else "worked_glm.spline")
+            )
+        page.paragraph(sentences)
         return
     sentences = [page.text("worked_glm.wald", level=level, name=name, letter=page.maths(letter))]
     if limits.covariance.kind != "classical":
@@ -114,3 +122,16 @@ def write_prediction(page: Page, fit: Fit, rows: FirstRows) -> None:
     page.lines(*lines)
     if is_logit(fit):
         page.say("worked_glm.three_scales")
+    _write_predictions(page, fit, rows)
+
+
+def _write_predictions(page: Page, fit: Fit, rows: FirstRows) -> None:
+    eta = linear_predictor(fit, rows, fit.estimates[fit.basis.columns])
+    columns = [row_numbers(page, rows), (page.maths("y"), page.cells(rows.y, data_digits(rows.y)))]
+    columns.append((page.maths(r"\hat\eta"), page.cells(eta)))
+    if is_logit(fit):
+        with np.errstate(over="ignore"):
+            columns.append(("odds", page.cells(np.exp(eta))))
+    columns.append((page.maths(r"\hat{#mu}"), page.cells(fit.family.mu(eta))))
+    page.say("worked_glm.predictions")
+    page.table(columns, more=not rows.complete)

@@ -9,7 +9,7 @@ from betahat.errors import quoted
 from betahat.evaluation.confusion import Confusion
 from betahat.evaluation.hosmer_lemeshow import HosmerLemeshow
 from betahat.evaluation.roc import Roc
-from betahat.explain.numbers.digits import FINAL, Figures, needed
+from betahat.explain.numbers.digits import DOUBLE, FINAL, USUAL, Figures, Numbers, needed
 from betahat.explain.wording.page import Page
 
 _MOST_GROUPS = 20
@@ -30,8 +30,9 @@ _RATES = {
 def write_auc(page: Page, roc: Roc) -> None:
     page.step("worked_scores.auc_title")
     counts = {name: getattr(roc, name) for name in ("events", "others", "concordant", "tied", "discordant")}
-    numbers = {name: page.number(count) for name, count in counts.items()}
-    page.say("worked_scores.auc", pairs=page.number(roc.events * roc.others), **numbers)
+    digits = DOUBLE if roc.whole else USUAL
+    numbers = {name: page.number(count, digits) for name, count in counts.items()}
+    page.say("worked_scores.auc", pairs=page.number(roc.events * roc.others, digits), **numbers)
     page.lines(
         page.line(
             r"\text{AUC} = \frac{C + T / 2}{n_1 n_0}",
@@ -86,15 +87,17 @@ def write_hosmer_lemeshow(page: Page, test: HosmerLemeshow) -> None:
         "worked_scores.groups_fixed" if groups.cuts == "fixed" else "worked_scores.groups", asked=groups.asked
     )
     parts = (groups.events, groups.expected_events, groups.others, groups.expected_others)
-    page.lines(
-        page.line(
-            r"\frac{(O_1 - E_1)^2}{E_1} + \frac{(O_0 - E_0)^2}{E_0}",
-            r"\frac{(#a - #b)^2}{#b} + \frac{(#c - #d)^2}{#d}",
-            _contribution,
-            FINAL,
-            **{name: part[0] for name, part in zip("abcd", parts, strict=True)},
-        )
-    )
+    formula = r"\frac{(O_1 - E_1)^2}{E_1} + \frac{(O_0 - E_0)^2}{E_0}"
+    usable = np.flatnonzero((groups.expected_events > 0) & (groups.expected_others > 0))
+    if len(usable):
+        page.say("worked_scores.one_group", number=int(usable[0]) + 1)
+        example = {name: part[usable[0]] for name, part in zip("abcd", parts, strict=True)}
+        filled = r"\frac{(#a - #b)^2}{#b} + \frac{(#c - #d)^2}{#d}"
+        page.lines(page.line(formula, filled, _contribution, FINAL, **example))
+    else:
+        page.equation(formula)
+    if len(usable) < len(groups):
+        page.say("worked_scores.none_expected")
     statistic = Figures(np.array(test.statistic), FINAL + 1)
     terms = Figures(test.terms, needed(np.sum, statistic, test.terms, least=FINAL))
     digits = needed(_contribution, terms, *parts, least=FINAL) if len(groups) <= _MOST_GROUPS else FINAL
@@ -113,7 +116,7 @@ def write_hosmer_lemeshow(page: Page, test: HosmerLemeshow) -> None:
     )
     if np.isfinite(test.p_value):
         key = "worked_scores.groups_held_out" if test.held_out else "worked_scores.groups_result"
-        page.say(key, groups=len(groups), df=test.df, p=page.language.p_value(test.p_value))
+        page.say(key, groups=len(groups), df=test.df, p=page.p_value(test.p_value))
     page.notices(test.notices)
 
 
@@ -158,12 +161,12 @@ def _write_agreement(page: Page, found: Confusion, statistics: dict[str, float])
         interval=page.interval(statistics["accuracy_lower"], statistics["accuracy_upper"], FINAL),
         larger=int(max(events, total - events)),
         rate=page.number(statistics["no_information_rate"], FINAL),
-        p=page.language.p_value(statistics["accuracy_p_value"]),
+        p=page.p_value(statistics["accuracy_p_value"]),
     )
     if found.fp == found.fn:
         page.say("worked_scores.mcnemar_equal")
         return
-    page.say("worked_scores.mcnemar", p=page.language.p_value(statistics["mcnemar_p_value"]))
+    page.say("worked_scores.mcnemar", p=page.p_value(statistics["mcnemar_p_value"]))
     page.lines(
         page.line(
             r"\chi^2 = \frac{(|#fp - #fn| - 1)^2}{#fp + #fn}",
@@ -176,7 +179,7 @@ def _write_agreement(page: Page, found: Confusion, statistics: dict[str, float])
     )
 
 
-def _contribution(*parts: np.ndarray) -> np.ndarray:
+def _contribution(*parts: Numbers) -> Numbers:
     events, expected_events, others, expected_others = parts
     pairs = (events, expected_events), (others, expected_others)
     return np.sum([np.where(o == e, 0, (o - e) ** 2 / e) for o, e in pairs], axis=0)

@@ -5,8 +5,9 @@ import numpy as np
 from betahat.arrays import Floats
 from betahat.document import Math, Text
 from betahat.engine.fit import Fit, Separation
-from betahat.explain.numbers.digits import Figures, needed
-from betahat.explain.numbers.iterations import ESTIMATE_DIGITS, Course, Solve, coefficients, relative_change
+from betahat.explain.numbers.digits import Figures
+from betahat.explain.numbers.estimates import coefficients
+from betahat.explain.numbers.iterations import ESTIMATE_DIGITS, Course, Solve
 from betahat.explain.numbers.rows import FirstRows
 from betahat.explain.wording.data import data_digits, estimated_names, row_numbers
 from betahat.explain.wording.likelihood import is_logit, prior
@@ -14,7 +15,6 @@ from betahat.explain.wording.page import Page
 
 _MOST_ITERATIONS = 26
 _MOST_TRACKED = 3  # coefficients in the table of iterations
-_CHANGE_DIGITS = 2
 
 
 def write_method(page: Page, fit: Fit, path: Course) -> None:
@@ -31,6 +31,8 @@ def write_method(page: Page, fit: Fit, path: Course) -> None:
     if fit.family.is_binomial:
         start = r"\frac{m_i y_i + 0.5}{m_i + 1}" if prior(fit) else r"\frac{y_i + 0.5}{2}"
     page.say("worked_glm.start")
+    if fit.schema.outcome.weights and len(fit.schema.formula.response) == 2:
+        page.say("worked_glm.start_trials")
     page.equation(rf"{{#mu}}_i = {start}")
 
 
@@ -54,18 +56,17 @@ def write_iteration(page: Page, fit: Fit, rows: FirstRows, path: Course, number:
         columns.append((page.maths(header), page.cells(values)))
     page.table(columns, more=not rows.complete)
     page.say("worked_glm.system")
-    page.equation(
-        r"X^\top W X = #a \qquad X^\top W z = #b",
-        a=page.matrix(found.information),
-        b=page.matrix(found.right),
+    page.beside(
+        page.maths(r"X^\top W X = #values", values=page.matrix(found.information)),
+        page.maths(r"X^\top W z = #values", values=page.matrix(found.right)),
     )
     solved = r"(X^\top W X)^{-1} X^\top W z = #solution"
-    if found.taken:
+    if found.move == "full":
         page.equation(rf"\beta^{{(#k)}} = {solved}", k=number, solution=page.matrix(found.solution))
     else:
         assert after.theta is not None
         page.equation(solved, solution=page.matrix(found.solution))
-        page.say("worked_glm.halved" if after.halvings else "worked_glm.restarted", count=after.halvings)
+        page.say(f"worked_glm.{found.move}", count=after.halvings)
         reached = Figures(coefficients(fit, after.theta), ESTIMATE_DIGITS)
         page.equation(r"\beta^{(#k)} = #values", k=number, values=page.matrix(reached))
     page.say("worked_glm.new_deviance", deviance=page.number(after.deviance, 10))
@@ -77,17 +78,15 @@ def write_stopping(page: Page, fit: Fit, path: Course) -> None:
         "worked_glm.stopping" if path.as_r else "worked_glm.stopping_many", tol=page.number(fit.settings.tol)
     )
     _write_course(page, fit, path, page.maths("D"), path.as_r)
+    if not path.from_sample:
+        page.say("worked_glm.start_deviance")
     if path.as_r:
-        before, after = path.deviances[-2:]
-        page.lines(
-            page.line(
-                r"\frac{|D_k - D_{k-1}|}{|D_k| + 0.1}",
-                r"\frac{|#b - #a|}{#b + 0.1}",
-                relative_change,
-                _CHANGE_DIGITS,
-                a=before,
-                b=after,
-            )
+        before, after = (page.number(deviance, path.digits) for deviance in path.deviances.values[-2:])
+        page.equation(
+            r"\frac{|D_k - D_{k-1}|}{|D_k| + 0.1} = \frac{|#after - #before|}{#after + 0.1} = #change",
+            before=before,
+            after=after,
+            change=page.number(path.changes.values[-1], path.changes.digits),
         )
     if not fit.converged:
         page.say("worked_glm.unconverged")
@@ -174,19 +173,17 @@ def _first_row(page: Page, fit: Fit, rows: FirstRows, found: Solve) -> tuple[Mat
 def _write_course(page: Page, fit: Fit, path: Course, objective: Math, changes: bool) -> None:
     """The table of all iterations. Firth's starts at 1, as the starting means have no penalised deviance."""
     first = int(fit.settings.method == "firth")
-    points, deviances, names = path.points[first:], path.deviances[first:], estimated_names(fit)
+    points, names = path.points[first:], estimated_names(fit)
     betas: list[Floats | None] = [None if p.theta is None else coefficients(fit, p.theta) for p in points]
     columns: list[tuple[Text, list[str]]] = [(page.maths("k"), [str(k) for k in range(first, path.last + 1)])]
     for j, name in enumerate(names[:_MOST_TRACKED]):
         columns.append((name, ["" if b is None else page.number(b[j], ESTIMATE_DIGITS).text for b in betas]))
     if len(names) > _MOST_TRACKED:
         columns.append(("⋯", ["" if beta is None else "⋯" for beta in betas]))
-    change = Figures(relative_change(deviances[:-1], deviances[1:]), _CHANGE_DIGITS)
-    digits = needed(relative_change, change, deviances[:-1], deviances[1:], least=10) if changes else 12
-    columns.append((objective, page.cells(deviances, digits)))
+    columns.append((objective, page.cells(path.deviances.values[first:], path.digits)))
     if changes:
         columns.append(
-            (page.text("worked_glm.change"), ["", *(page.language.format(c, ".1e") for c in change.shown)])
+            (page.text("worked_glm.change"), ["", *page.cells(path.changes.values, path.changes.digits)])
         )
     if halved := any(point.halvings for point in points):
         columns.append((page.text("worked_glm.halvings"), [str(point.halvings) for point in points]))

@@ -6,8 +6,9 @@ from betahat.document import Text
 from betahat.engine.fit import Fit
 from betahat.errors import quoted
 from betahat.explain.numbers.digits import Figures
+from betahat.explain.numbers.estimates import unit_covariance
 from betahat.explain.numbers.iterations import logit_sums
-from betahat.explain.numbers.normal_equations import unit_covariance
+from betahat.explain.numbers.rows import FirstRows
 from betahat.explain.wording.data import write_equation
 from betahat.explain.wording.page import Page
 from betahat.explain.wording.significance import write_tests
@@ -72,7 +73,8 @@ def write_model(page: Page, fit: Fit) -> None:
         )
         page.say("worked_glm.odds")
         page.equation(
-            rf"\text{{odds}} = \frac{{\pi}}{{1 - \pi}} = e^\eta \\ \logit(\pi) = \ln \frac{{\pi}}{{1 - \pi}} = \eta = {predictor}"
+            r"\text{odds} = \frac{\pi}{1 - \pi} = e^\eta"
+            rf" \\ \logit(\pi) = \ln \frac{{\pi}}{{1 - \pi}} = \eta = {predictor}"
         )
         return
     link, inverse, slope = LINKS[family.link.name]
@@ -111,11 +113,15 @@ def write_likelihood(page: Page, fit: Fit) -> None:
         page.equation(rf"\sum {m} (y_i - {{#mu}}_i) {factor} \, x_i = 0")
 
 
-def write_estimates(page: Page, fit: Fit) -> None:
+def write_estimates(page: Page, fit: Fit, rows: FirstRows) -> None:
     page.step("worked_glm.estimates_title")
     page.say("worked_glm.estimates" if fit.converged else "worked_glm.estimates_unconverged")
     write_equation(
-        page, fit, r"\logit(\hat\pi)" if is_logit(fit) else r"\hat\eta", fit.estimates[fit.basis.columns]
+        page,
+        fit,
+        rows,
+        r"\logit(\hat\pi)" if is_logit(fit) else r"\hat\eta",
+        fit.estimates[fit.basis.columns],
     )
     binary = fit.schema.outcome.classes is not None
     if is_logit(fit):

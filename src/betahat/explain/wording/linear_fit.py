@@ -4,10 +4,10 @@ import numpy as np
 
 from betahat.document import Math, Text
 from betahat.engine.fit import Fit
-from betahat.explain.numbers.digits import FINAL, MOST, Figures, Numbers
+from betahat.explain.numbers.digits import FINAL, MOST, USUAL, Figures, Numbers, needed
 from betahat.explain.numbers.residuals import Residuals
 from betahat.explain.numbers.rows import FirstRows
-from betahat.explain.wording.data import data_digits, row_numbers, row_sum
+from betahat.explain.wording.data import data_digits, row_numbers, row_sum, weighted_terms
 from betahat.explain.wording.page import Page
 from betahat.inference.statistics import model_statistics
 
@@ -31,7 +31,7 @@ def write_residuals(page: Page, fit: Fit, rows: FirstRows, estimates: Numbers, f
     )
     columns: list[tuple[Text, list[str]]] = [row_numbers(page, rows)]
     if rows.weights is not None:
-        columns.append((page.maths("w"), page.cells(rows.weights, data_digits(rows.weights))))
+        columns.append((page.maths("w"), page.cells(rows.weights, data_digits(rows.weights, 2 * USUAL))))
     for header, values in (
         ("y", found.observed),
         (r"\hat y", found.fitted),
@@ -51,15 +51,13 @@ def write_squares(page: Page, fit: Fit, rows: FirstRows, found: Residuals) -> No
     if rows.offset is not None:
         sentences.append(page.text("worked_linear.squares_offset"))
     page.paragraph(sentences)
-    spread, terms = (
-        r"(y_i - \bar y)^2" if centred else "y_i^2",
-        " = #terms" * (found.add_up or not rows.complete),
-    )
+    terms = " = #terms" * (found.add_up or not rows.complete)
+    squares = weighted_terms(page, rows, "#a^2", [Figures(found.residuals, MOST)], 2 * USUAL)
     page.lines(
-        page.maths(rf"{_TOTAL} = \sum {weight} {spread} = #total", total=page.number(fit.null_deviance)),
+        _total_squares(page, fit, rows),
         page.maths(
             rf"{_RESIDUAL} = \sum {weight} e_i^2 {terms} = #total",
-            terms=page.series(_squares(page, rows, found), not rows.complete),
+            terms=page.series(squares, not rows.complete),
             total=page.number(fit.deviance),
         ),
         page.line(
@@ -70,15 +68,20 @@ def write_squares(page: Page, fit: Fit, rows: FirstRows, found: Residuals) -> No
             b=fit.deviance,
         ),
     )
-    if not fit.null_deviance:
-        return
+    if fit.null_deviance:
+        _write_r_squared(page, fit)
+
+
+def _write_r_squared(page: Page, fit: Fit) -> None:
+    centred = fit.schema.formula.intercept
+    null_df = "n - 1" if centred else "n"
     page.say("worked_linear.r_squared" if centred else "worked_linear.r_squared_uncentred")
     share = rf"R^2 = \frac{{{_EXPLAINED}}}{{{_TOTAL}}}"
     lines = [page.line(share, r"\frac{#a}{#b}", np.divide, FINAL, a=fit.explained, b=fit.null_deviance)]
     if fit.df_residual > 0:
         lines.append(
             page.line(
-                rf"R^2_{{\text{{#adjusted}}}} = 1 - (1 - R^2) \cdot \frac{{{'n - 1' if centred else 'n'}}}{{n - p}}",
+                rf"R^2_{{\text{{#adjusted}}}} = 1 - (1 - R^2) \cdot \frac{{{null_df}}}{{n - p}}",
                 r"1 - (1 - #r) \cdot \frac{#a}{#b}",
                 lambda r, a, b: 1 - (1 - r) * a / b,
                 FINAL,
@@ -123,16 +126,23 @@ def write_f_test(page: Page, fit: Fit) -> None:
             b=fit.dispersion,
         )
     )
-    p_value = page.language.p_value(model_statistics(fit)["f_p_value"])
+    p_value = page.p_value(model_statistics(fit)["f_p_value"])
     page.say("worked_linear.f_result", terms=terms, df=fit.df_residual, p=p_value)
 
 
-def _squares(page: Page, rows: FirstRows, found: Residuals) -> list[Math]:
-    squares = [page.maths("#e^2", e=page.number(e, MOST)) for e in found.residuals]
-    if rows.weights is None:
-        return squares
-    digits = data_digits(rows.weights)
-    return [
-        page.maths(r"#w \cdot #square", w=page.number(weight, digits), square=square)
-        for weight, square in zip(rows.weights, squares, strict=True)
-    ]
+def _total_squares(page: Page, fit: Fit, rows: FirstRows) -> Math:
+    """The total sum of squares, written out unless an offset hides the outcome."""
+    centred, weight = fit.schema.formula.intercept, "" if rows.weights is None else "w_i"
+    formula = rf"{_TOTAL} = \sum {weight} " + (r"(y_i - \bar y)^2" if centred else "y_i^2")
+    total = Figures(np.array(fit.null_deviance))
+    if rows.offset is not None:
+        return page.maths(f"{formula} = #total", total=page.number(fit.null_deviance))
+    means = np.full(len(rows.y), fit.totals.outcome / fit.totals.weight * centred)
+    weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
+    digits = USUAL
+    if rows.complete and fit.null_deviance:
+        digits = needed(lambda y, mean, w: w @ (y - mean) ** 2, total, rows.y, means, weights)
+    columns = [Figures(rows.y, data_digits(rows.y, digits)), Figures(means, digits)]
+    terms = weighted_terms(page, rows, "(#a - #b)^2" if centred else "#a^2", columns, digits)
+    series = page.series(terms, not rows.complete)
+    return page.maths(f"{formula} = #series = #total", series=series, total=page.number(fit.null_deviance))

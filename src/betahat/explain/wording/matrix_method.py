@@ -1,22 +1,21 @@
 """The matrix method of least squares, from X' to the fitted equation, and its closing check."""
 
-from fractions import Fraction
-
 import numpy as np
 
-from betahat.document import Math, Text, matrix
+from betahat.document import Math, Number, Text, matrix
 from betahat.engine.fit import Fit
 from betahat.explain.numbers.check import DOUBLE_DIGITS, Check
 from betahat.explain.numbers.digits import Figures, Numbers
-from betahat.explain.numbers.exact import MOST_COLUMNS
+from betahat.explain.numbers.exact import MOST_COLUMNS, common_denominator
 from betahat.explain.numbers.normal_equations import NormalEquations
 from betahat.explain.numbers.rows import FirstRows
-from betahat.explain.wording.data import data_digits, estimated_names, write_equation
-from betahat.explain.wording.page import MOST_TERMS, Page
+from betahat.explain.wording.data import data_digits, estimated_names, weighted_terms, write_equation
+from betahat.explain.wording.page import Page
 
 _MOST_TRANSPOSED = 12
-_LONGEST_FRACTION = 10**18
+_LONGEST_FRACTION = 10**15
 _CHECK_DIGITS = 12
+_MOST_CHECKED = 12  # rows of the closing table
 
 
 def notation(page: Page, fit: Fit) -> dict[str, Math]:
@@ -55,7 +54,7 @@ def write_gram(
         name=estimated_names(fit)[-1],
     )
     _write_entry(
-        page, rows, system, last, last, "x_i^2", page.number(system.gram.values[-1, -1], system.gram.digits)
+        page, rows, system, [last], "x_i^2", page.number(system.gram.values[-1, -1], system.gram.digits)
     )
     if singular is not None:
         page.equation("#gram = #values", values=page.matrix(Figures(singular, _CHECK_DIGITS)), **names)
@@ -79,9 +78,8 @@ def write_inverse(page: Page, fit: Fit, system: NormalEquations, verdict: Check)
     else:
         page.say("worked_linear.inverse_exact")
         page.equation(formula, **names)
-        integers = matrix(page.language, system.inverse.values * system.denominator)
         page.equation(
-            r"(#gram)^{-1} = \frac{1}{#d} #integers", d=system.denominator, integers=integers, **names
+            "(#gram)^{-1} = #exactly", exactly=_over(page, system.inverse.values, system.denominator), **names
         )
         page.say("worked_linear.inverse_decimals", digits=system.inverse.digits)
     page.equation("(#gram)^{-1} = #values", values=page.matrix(system.inverse), **names)
@@ -95,11 +93,11 @@ def write_right(page: Page, fit: Fit, rows: FirstRows, system: NormalEquations) 
     page.say("worked_linear.right", name=estimated_names(fit)[-1])
     term = "x_i y_i" if rows.offset is None else "x_i (y_i - o_i)"
     total = page.number(right.values[-1], right.digits)
-    _write_entry(page, rows, system, rows.x[:, fit.basis.columns[-1]], rows.target, term, total)
+    _write_entry(page, rows, system, [rows.x[:, fit.basis.columns[-1]], rows.target], term, total)
     page.equation("#right = #values", values=page.matrix(right), **names)
 
 
-def write_estimates(page: Page, fit: Fit, system: NormalEquations) -> None:
+def write_estimates(page: Page, fit: Fit, rows: FirstRows, system: NormalEquations) -> None:
     names, estimates, first = notation(page, fit), system.estimates, int(not fit.schema.formula.intercept)
     page.step("worked_linear.estimates_title")
     page.say("worked_linear.estimates", **names)
@@ -113,14 +111,11 @@ def write_estimates(page: Page, fit: Fit, system: NormalEquations) -> None:
         value=page.number(estimates.values[0], estimates.digits),
     )
     source, values = r"\hat\beta = (#gram)^{-1} #right", {"decimals": page.matrix(estimates)}
-    if system.denominator and _are_short_fractions(estimates.values):
-        source, values["fractions"] = (
-            source + " = #fractions",
-            matrix(page.language, estimates.values[:, None]),
-        )
+    if system.denominator and 1 < (common := common_denominator(estimates.values)) < _LONGEST_FRACTION:
+        source, values["exactly"] = source + " = #exactly", _over(page, estimates.values[:, None], common)
     page.equation(source + " = #decimals", **values, **names)
     page.say("worked_linear.equation")
-    write_equation(page, fit, r"\hat y", estimates.values)
+    write_equation(page, fit, rows, r"\hat y", estimates.values.astype(float))
 
 
 def write_check(page: Page, fit: Fit, verdict: Check) -> None:
@@ -140,7 +135,7 @@ def write_check(page: Page, fit: Fit, verdict: Check) -> None:
         columns.append(("QR", page.cells(verdict.qr, _CHECK_DIGITS)))
     if verdict.qr is None or verdict.loses_digits:
         columns.append((page.text("worked_linear.in_doubles"), page.cells(verdict.textbook, _CHECK_DIGITS)))
-    page.table(columns, most=MOST_TERMS)
+    page.table(columns, most=_MOST_CHECKED)
     other = verdict.textbook if verdict.qr is None else verdict.qr
     page.say(
         "worked_linear.difference" if verdict.qr is None else "worked_linear.difference_qr",
@@ -160,7 +155,7 @@ def _write_lost_digits(page: Page, verdict: Check, names: dict[str, Math]) -> No
         outcome = page.text("worked_linear.cannot_invert", **names)
     page.note(
         "worked_linear.lost_digits",
-        condition=page.number(float(f"{verdict.condition:.2g}"), 2),
+        condition=Number(page.language.format(verdict.condition, ".1e")),
         lost=min(round(np.log10(verdict.condition)), DOUBLE_DIGITS),
         outcome=outcome,
         **names,
@@ -169,30 +164,20 @@ def _write_lost_digits(page: Page, verdict: Check, names: dict[str, Math]) -> No
 
 
 def _write_entry(
-    page: Page,
-    rows: FirstRows,
-    system: NormalEquations,
-    left: Numbers,
-    right: Numbers,
-    term: str,
-    total: object,
+    page: Page, rows: FirstRows, system: NormalEquations, columns: list[Numbers], term: str, total: Number
 ) -> None:
-    """One sum of products over the rows, written out."""
-    parts = [left, right] if rows.weights is None else [rows.weights, left, right]
-    digits = [data_digits(part, system.data_digits) for part in parts]
-    source = r" \cdot ".join(f"#f{k}" for k in range(len(parts)))
-    terms = [
-        page.maths(source, **{f"f{k}": page.number(part[i], digits[k]) for k, part in enumerate(parts)})
-        for i in range(len(left))
-    ]
+    """The sum over the rows of the squares of one column, or of the products of two."""
+    factors = [Figures(column, data_digits(column, system.data_digits)) for column in columns]
+    terms = weighted_terms(
+        page, rows, "#a^2" if len(columns) == 1 else r"#a \cdot #b", factors, system.data_digits
+    )
     weight = "" if rows.weights is None else "w_i"
     page.equation(
         rf"\sum {weight} {term} = #terms = #total", terms=page.series(terms, not rows.complete), total=total
     )
 
 
-def _are_short_fractions(values: Numbers) -> bool:
-    short = all(
-        isinstance(v, Fraction) and max(abs(v.numerator), v.denominator) < _LONGEST_FRACTION for v in values
-    )
-    return short and any(value.denominator > 1 for value in values)
+def _over(page: Page, values: Numbers, denominator: int) -> Math:
+    """A matrix of Fractions as one fraction times a matrix of integers."""
+    integers = matrix(page.language, values * denominator)
+    return page.maths(r"\frac{1}{#d} #integers", d=denominator, integers=integers)

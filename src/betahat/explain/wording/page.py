@@ -22,14 +22,16 @@ from betahat.document import (
     matrix,
     sentence,
 )
+from betahat.document.maths.lines import extent
 from betahat.errors import Notice
-from betahat.explain.numbers.digits import FINAL, USUAL, Figures, Numbers, Value, needed, to_decimal
+from betahat.explain.numbers.digits import FINAL, USUAL, WHOLE, Figures, Numbers, Value, needed, to_decimal
 from betahat.explain.numbers.exact import MOST_COLUMNS
 from betahat.language import Language
 
 MOST_TERMS = 40  # rows of a table of coefficients
 _ABBREVIATIONS = ("ss", "se", "tp", "fp", "fn", "tn", "odds_ratio", "adjusted", "balanced_accuracy")
-_PLAIN_EXPONENTS = range(-6, 22)
+_LINE = 72  # digits that fit across a page
+_PLAIN_EXPONENTS = range(-4, 22)
 
 
 def places(count: int, most: int = MOST_COLUMNS) -> list[int | None]:
@@ -60,9 +62,12 @@ class Page:
             return Number(self.language.number(value))
         near = to_decimal(value, digits) or Decimal(0)
         text = f"{near:f}"
-        if near.adjusted() not in _PLAIN_EXPONENTS or near.adjusted() >= max(digits, 15):
+        if near.adjusted() not in _PLAIN_EXPONENTS or near.adjusted() >= max(digits, WHOLE):
             text = f"{near:e}".partition("e")[0] + f"e{near.adjusted():+03d}"
         return Number(text.replace(".", self.language.decimal))
+
+    def p_value(self, value: float) -> Number:
+        return Number(self.language.p_value(value))
 
     def cells(self, values: Iterable[Value], digits: int = USUAL) -> list[str]:
         return [self.number(value, digits).text for value in values]
@@ -161,15 +166,27 @@ class Page:
     def equation(self, source: str, /, **values: Any) -> None:
         self.blocks.append(Equation(self.maths(source, **values)))
 
+    def beside(self, left: Math, right: Math) -> None:
+        """Two equations side by side, if they fit."""
+        if extent(left) + extent(right) <= _LINE:
+            self.equation(r"#left \qquad #right", left=left, right=right)
+        else:
+            self.blocks += [Equation(left), Equation(right)]
+
     def lines(self, *lines: Math) -> None:
         """Equations one under another."""
         named = {f"line{n}": line for n, line in enumerate(lines)}
         self.equation(r" \\ ".join(f"#{name}" for name in named), **named)
 
     def table(
-        self, columns: Sequence[tuple[Text, Sequence[Text]]], *, most: int = MOST_TERMS, more: bool = False
+        self,
+        columns: Sequence[tuple[Text, Sequence[Text]]],
+        *,
+        most: int = MOST_TERMS,
+        more: bool = False,
+        align: str = "",
     ) -> None:
         """A table of (header, cells) columns, elided like a matrix."""
         shown = places(len(columns[0][1]), most) + [None] * more
         rows = [["⋮" if i is None else cells[i] for _, cells in columns] for i in shown]
-        self.blocks.append(Table([header for header, _ in columns], rows))
+        self.blocks.append(Table([header for header, _ in columns], rows, align=align))

@@ -5,7 +5,7 @@ import numpy as np
 from betahat.document import Math
 from betahat.engine.fit import Fit
 from betahat.explain.numbers.digits import FINAL, Figures, needed
-from betahat.explain.wording.page import Page, places
+from betahat.explain.wording.page import MOST_TERMS, Page, places
 from betahat.inference.tails import two_sided
 
 
@@ -39,7 +39,7 @@ def write_tests(page: Page, fit: Fit, inverse: Math) -> None:
 
     with np.errstate(all="ignore"):
         statistics = fit.estimates / errors
-    shown = [j for j in places(len(errors), 40) if j is not None]
+    shown = [j for j in places(len(errors), MOST_TERMS) if j is not None]
     digits = needed(np.divide, Figures(statistics[shown], FINAL), fit.estimates[shown], errors[shown])
     p_values = two_sided(statistics, fit.df_test)
     page.table(
@@ -48,6 +48,6 @@ def write_tests(page: Page, fit: Fit, inverse: Math) -> None:
             (page.maths(r"\hat\beta_j"), page.cells(fit.estimates, digits)),
             (page.maths("#se"), page.cells(errors, digits)),
             (page.maths(letter), page.cells(statistics, FINAL)),
-            (page.text("worked.p_value"), [page.language.p_value(p) for p in p_values]),
+            (page.text("worked.p_value"), [page.p_value(p).text for p in p_values]),
         ]
     )
