@@ -127,3 +127,10 @@ def test_a_figure_pickles_and_is_freed(homes):
 def test_imports_settings_and_showing():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, encoding="utf-8", check=False)
     assert done.stdout.split() == ["True", "True", "[]"], done.stderr
+
+
+def test_a_forest_fits_on_a_plain_axes(awkward):
+    figure = Figure()
+    draw(awkward, "forest", ax=figure.subplots())
+    box = figure.get_tightbbox()
+    assert min(box.x0, box.y0, figure.get_figwidth() - box.x1, figure.get_figheight() - box.y1) >= 0

@@ -158,7 +158,7 @@ def _log_axis(panel: Panel, low: float, high: float) -> None:
 
     decades, powers = math.log10(high / low), np.arange(-20, 21)
     if decades < 0.8:
-        ticks = np.asarray(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high))
+        ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high))
     elif decades < 3:
         ticks = np.outer(10.0**powers, [1, 2, 5] if decades < 1.8 else [1, 3]).ravel()
     else:

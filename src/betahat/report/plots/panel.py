@@ -136,6 +136,7 @@ class Panel:
 
 def wrapped(text: str, width: float, size: float, most: int) -> str:
     """`text` in up to `most` lines of `width` inches, at `size` points."""
+    text = re.sub(r"(?<=\d) (?=\d{3}\b)", "\N{NO-BREAK SPACE}", text)  # as in 1 000 000
     letters = max(int(width / (size * _LETTER)), 4)
     for kept in range(letters * most, 0, -2):
         if len(lines := textwrap.wrap(shortened(text, kept), letters, break_on_hyphens=False)) <= most:

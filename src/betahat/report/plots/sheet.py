@@ -63,8 +63,9 @@ class Sheet:
         self._panels[0].notes += [" ".join(self.footnotes)] if self.footnotes else []
         for panel in self._panels:
             width, height = panel.ax.bbox.width / figure.dpi, panel.ax.bbox.height / figure.dpi
-            panel.write_side(height)
-            panel.write_ends(width)
+            left, (above, below) = sum(panel.write_side(height)), panel.write_ends(width)
+            if figure.get_layout_engine() is None and panel.ax in figure.axes:
+                _make_room(figure, panel, left, above, below)
         return figure
 
     def _share_y(self) -> None:
@@ -119,6 +120,18 @@ class Sheet:
         if footnote:
             corner = 0.1 / whole_width, 0.05 / whole_height
             figure.text(*corner, footnote, va="bottom", fontsize=SMALL, color=GREY, **PLAIN)
+
+
+def _make_room(figure: "Figure", panel: Panel, left: float, above: float, below: float) -> None:
+    """Shrink the user's Axes, within reason, until its words are on the figure and off its neighbour."""
+    ax, (width, height) = panel.ax, figure.get_size_inches()
+    box = ax.bbox.get_points() / figure.dpi
+    low = np.maximum(box[0], [left, below - 0.2])
+    high = np.minimum(box[1] - [panel.right, 0], [width, height - above])
+    if (high - low > (box[1] - box[0]) / 4).all() and not np.allclose([low, high], box):
+        low, high = ax.figure.transSubfigure.inverted().transform(np.array([low, high]) * figure.dpi)
+        ax.set_position((low[0], low[1], high[0] - low[0], high[1] - low[1]))
+        ax.set_in_layout(True)
 
 
 def _as_axes(ax: object) -> list["Axes"]:
