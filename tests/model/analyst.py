@@ -61,7 +61,7 @@ def _export(case):
     def listed(drawn):
         y, weights = np.zeros((2, block.size))
         places = block.positions.searchsorted(drawn.positions)
-        y[places], weights[places] = drawn.y, drawn.weights
+        y[places], weights[places] = drawn.y, 1 if drawn.weights is None else drawn.weights
         return {"y": y.tolist(), "weights": weights.tolist()}
 
     return {

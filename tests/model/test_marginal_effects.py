@@ -113,6 +113,15 @@ def test_aliased_and_separated_effects_are_nan():
     assert found["estimate"][4] == pytest.approx(expected)
 
 
+@pytest.mark.filterwarnings("ignore::betahat.errors.BetahatWarning")
+def test_a_redundant_coding_changes_nothing():
+    plain, redundant = (
+        bh.logit(f"low ~ {terms}", BIRTHS, tol=1e-14).marginal_effects()
+        for terms in ("age + race * smoke", "age + I(2 * age) + race:smoke")
+    )
+    assert_frame_equal(redundant, plain)
+
+
 def test_no_predictors_give_no_rows():
     found = bh.lm("bwt ~ 1", BIRTHS).marginal_effects()
     assert found.is_empty()

@@ -139,6 +139,15 @@ def test_the_threshold_comes_from_the_training_rows():
     assert model.best_threshold(cost_fn=5) < model.best_threshold(cost_fp=1, cost_fn=1)
 
 
+def test_a_loaded_model_judges_a_hold_out_but_cannot_choose_on_it(tmp_path):
+    model = bh.logit("low ~ lwt + smoke", BIRTHS)
+    model.save(tmp_path / "model.json")
+    loaded = bh.load(tmp_path / "model.json")
+    assert loaded.evaluate(BIRTHS).statistics() == pytest.approx(model.evaluate(BIRTHS).statistics())
+    with pytest.raises(bh.BetahatError, match="best_threshold"):
+        loaded.confusion(BIRTHS, threshold="youden")
+
+
 def test_a_hold_out_names_unseen_levels_and_counts_missing_rows():
     model = bh.lm("bwt ~ race + age", BIRTHS)
     with pytest.raises(bh.BetahatError, match="asian"):

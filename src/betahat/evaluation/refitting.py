@@ -22,7 +22,7 @@ from betahat.evaluation.fitted import Judge
 from betahat.evaluation.resampling import Draw
 
 _LEAST_PIVOT = 0.05  # of the whole fit's: under it, a draw may have lost the rows that identify a column
-_CLOSE = 1e-6  # standard errors
+_CLOSE = 1e-7  # the error left in a typical row's eta, in units of its own noise
 _SLOW, _MOST_PASSES = 0.5, 12
 
 
@@ -78,7 +78,7 @@ def _together(fit: Fit, draws: Sequence[Draw]) -> dict[int, Floats]:
 
 
 def _length(fit: Fit, root: Floats, step: Floats) -> float:
-    return float(np.linalg.norm(root @ step) / np.sqrt(fit.dispersion))
+    return float(np.linalg.norm(root @ step) / np.sqrt(fit.dispersion * fit.totals.rows))
 
 
 def _first_pass(fit: Fit, draws: Sequence[Draw]) -> dict[int, tuple[Floats, Floats]]:

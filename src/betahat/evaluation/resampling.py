@@ -41,6 +41,10 @@ class Draw:
 
     def picked(self, block: Block) -> Block:
         """Only the rows of the fold, or of the sample."""
+        if not self.by_trial:  # weighing only the rows picked is quicker
+            counts = self.pick(2 * block.positions, None)
+            block = block.where(chosen := np.flatnonzero(counts > 0))
+            return block if self.is_fold else _times(block, counts[chosen])
         block = self._weighed(block, complement=False)
         assert block.weights is not None
         return block.where(block.weights > 0)
@@ -56,11 +60,9 @@ class Draw:
         for keys, units in _units(block, self.by_trial):
             picked = self.pick(keys, units)
             counts.append((1 if units is None else units) - picked if complement else picked)
-        dtype = block.dense.dtype
         if not self.by_trial:
-            weights = counts[0] if block.weights is None else counts[0] * block.weights
-            return replace(block, weights=weights.astype(dtype, copy=False))
-        trials = counts[0] + counts[1]
+            return _times(block, counts[0])
+        trials, dtype = counts[0] + counts[1], block.dense.dtype
         y = counts[1] / np.maximum(trials, 1)
         return replace(block, y=y.astype(dtype), weights=trials.astype(dtype), trials=None)
 
@@ -125,6 +127,11 @@ class Resampling:
         return lambda keys, units: counts[keys] if units is None else counts[keys] * (units > 0)
 
 
+def _times(block: Block, counts: Floats) -> Block:
+    weights = counts if block.weights is None else counts * block.weights
+    return replace(block, weights=weights.astype(block.dense.dtype, copy=False))
+
+
 def _units(block: Block, by_trial: bool) -> list[tuple[Integers, Floats | None]]:
     """The rows' keys and numbers of units: of the non-events and then the events, if trials are drawn."""
     keys = 2 * block.positions
@@ -152,6 +159,10 @@ def _uniform(stream: int, keys: Integers) -> Floats:
 
 
 def _in_fold(stream: int, fold: int, folds: int, keys: Integers, units: Floats | None) -> Floats:
+    if units is None:  # the usual case, without a detour through floating point
+        first, after = (2**64 * edge // folds for edge in (fold, fold + 1))
+        return (_mix(stream, keys) - np.uint64(first) < np.uint64(after - first)).astype(float)
+
     def of_many(keys: Integers, left: Floats) -> Floats:
         for earlier in range(fold + 1):  # each fold takes its share of what those before it left
             share = 1 / (folds - earlier)

@@ -1,7 +1,7 @@
 """Internal validation: k-fold, and the bootstrap's optimism (Harrell, Lee and Mark, 1996)."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from numbers import Integral
@@ -71,7 +71,7 @@ class _Run:
         """The metrics of all the out-of-fold predictions, pooled."""
         pooled = None
         for batch in self._batches(folds):
-            summary = self._score([(judge, draw) for judge, draw in batch])
+            summary = self._score(batch)
             pooled = summary if pooled is None else pooled + summary
         return self.metrics(pooled)
 
@@ -102,7 +102,7 @@ class _Run:
             if fitted := [(judge, draw) for (judge, _), draw in zip(refits, batch, strict=True) if judge]:
                 yield fitted
 
-    def _score(self, pairs: list[tuple[Judge, Draw | None]]) -> Any:
+    def _score(self, pairs: Sequence[tuple[Judge, Draw | None]]) -> Any:
         """Each fit's predictions for the rows that its draw picks, or for all, in one summary."""
 
         def task(whole: Block) -> tuple[Any, int]:

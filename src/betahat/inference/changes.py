@@ -7,7 +7,7 @@ import numpy as np
 
 from betahat.design.block import Block
 from betahat.design.design import Design
-from betahat.design.formula import Expr, column, is_explicit_factor
+from betahat.design.formula import Expr, column
 from betahat.design.formula.tree import columns_of
 from betahat.design.formula.values import Operand
 from betahat.design.schema import MOST_COLUMNS, Schema, Variable
@@ -17,6 +17,7 @@ from betahat.inference.counterfactual import Reach, source_rows
 from betahat.inference.derivatives import Differentiator
 from betahat.sources.rows import Column, Factor, Order, sort_labels
 
+_RELABELLING = ("factor", "as.factor", "relevel")
 _BINARY = {"0": np.zeros(1), "1": np.ones(1)}
 
 
@@ -61,7 +62,7 @@ def _of_column(design: Design, head: Block, source: Expr, binary: set[Expr]) -> 
     reach = Reach.of(schema, source)
     readers = [variable for variable in schema.variables if variable.expr in reach.moving]
     factors = [v for v in readers if v.levels and v.expr.columns == (name,)]
-    if len(reach.moving) == 1 and factors and (factors[0].expr.name or is_explicit_factor(factors[0].expr)):
+    if len(reach.moving) == 1 and factors and is_grouping(factors[0].expr):
         yield _of_variable(schema, factors[0], name, binary)
     elif schema.kinds[name] != "number" or any(_relabels(v.expr, source) for v in factors):
         yield Change(name, reach, _distinct_values(design, source, factors))
@@ -83,9 +84,14 @@ def _of_variable(schema: Schema, variable: Variable, term: str, binary: set[Expr
     return Change(term, Reach.of(schema, variable.expr), {**(_BINARY if variable.expr in binary else levels)})
 
 
+def is_grouping(expr: Expr) -> bool:
+    """Whether `expr` is a column, or only makes levels or bands of one, so that it can go by its name."""
+    return is_grouping(expr.operands[0]) if expr.calls(*_RELABELLING, "cut") else bool(expr.name)
+
+
 def _relabels(expr: Expr, source: Expr) -> bool:
     """Whether `expr` makes a level of each value of `source`."""
-    while expr.calls("factor", "as.factor", "relevel"):
+    while expr.calls(*_RELABELLING):
         expr = expr.operands[0]
     return expr == source
 

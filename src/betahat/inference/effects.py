@@ -16,6 +16,7 @@ from betahat.errors import Notice, check_level, quoted, warn
 from betahat.families.links import Link
 from betahat.inference.changes import Change, find_changes
 from betahat.inference.covariance import Covariance
+from betahat.inference.scoring import Scorer
 from betahat.inference.tables import term_table
 from betahat.inference.tails import critical_value, two_sided
 from betahat.language import Message
@@ -49,11 +50,25 @@ class _Model:
     link: Link
     predictor: Predictor
     centres: Floats
-    unknown: Floats | None  # unequal positive numbers at the columns with no finite estimate; 0 elsewhere
+    # Unequal positive numbers at the columns whose estimates are infinite, and aliased; 0 elsewhere.
+    infinite: Floats
+    aliased: Floats
+    dependency: Floats | None  # see `Scorer`
     repeats_rows: bool
 
     def knows(self, columns: Integers) -> bool:
-        return self.unknown is None or not self.unknown[columns].any()
+        return not (self.infinite[columns].any() or self.aliased[columns].any())
+
+    def determines(self, moved: Block, reference: Block | None = None) -> bool:
+        """Whether the fit says what follows from a change in the columns, from `reference` or from zero."""
+
+        def along(direction: Floats) -> Floats:
+            return np.abs(moved.dot(direction) - (reference.dot(direction) if reference else 0))
+
+        if self.infinite.any() and along(self.infinite).any():
+            return False
+        # A change that keeps to the dependency has one effect, whichever column was dropped.
+        return self.dependency is None or not ((along(self.aliased) > 0) & (along(self.dependency) > 2)).any()
 
 
 @dataclass(frozen=True)
@@ -102,7 +117,7 @@ class _Averager:
         derivatives, (slopes, bends) = change.reach.differentiate(self.block), self._rates
         rates = derivatives.eta(self.model.predictor.coefficients)
         gradient = self.block.transpose_dot(bends * rates) + derivatives.transpose_dot(slopes)
-        known = self.model.unknown is None or not derivatives.dot(self.model.unknown).any()
+        known = self.model.determines(derivatives)
         return _Sums(np.array([np.dot(slopes, rates) if known else np.nan]), gradient[None])
 
     def _main_contrasts(self, columns: Integers) -> _Sums:
@@ -135,9 +150,7 @@ class _Averager:
                 along = block.dot(direction) + (moved.dot(direction) - observed.dot(direction))
                 eta = np.where(np.abs(along) > separation.tolerance, np.copysign(FAR, along), eta)
             slopes = model.link.slope(eta) * self.weights
-            known = model.unknown is None or np.array_equal(
-                moved.dot(model.unknown), reference.dot(model.unknown)
-            )
+            known = model.determines(moved, reference)
             means.append(np.dot(model.link.mu(eta), self.weights) if known else np.nan)
             pull = block.transpose_dot(slopes) - observed.transpose_dot(slopes)
             gradients.append(pull + moved.transpose_dot(slopes))
@@ -175,9 +188,17 @@ def marginal_effects(fit: Fit, covariance: Covariance, level: float = 0.95) -> p
 
 
 def _averages(fit: Fit, changes: list[Change]) -> _Sums:
-    width, infinite = len(fit.estimates), ~np.isfinite(fit.estimates)
-    unknown = infinite * np.sqrt(np.arange(width) + np.pi) if infinite.any() else None
-    model = _Model(fit.family.link, fit.predictor, fit.basis.centres, unknown, fit.family.is_binomial)
+    width = len(fit.estimates)
+    marks, aliased = np.sqrt(np.arange(width) + np.pi), np.isin(np.arange(width), fit.aliasing.columns)
+    model = _Model(
+        link=fit.family.link,
+        predictor=fit.predictor,
+        centres=fit.basis.centres,
+        infinite=marks * (~np.isfinite(fit.estimates) & ~aliased),
+        aliased=marks * aliased,
+        dependency=Scorer.of(fit).dependency,
+        repeats_rows=fit.family.is_binomial,
+    )
 
     def task(block: Block) -> tuple[float, Floats, Floats]:
         averager = _Averager(model, block)

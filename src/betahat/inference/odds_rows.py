@@ -10,12 +10,12 @@ import numpy as np
 
 from betahat.arrays import Floats
 from betahat.design.block import Block
-from betahat.design.formula import Expr, is_explicit_factor
+from betahat.design.formula import Expr
 from betahat.design.outcome import Outcome
 from betahat.design.schema import Schema, Strand, Variable
 from betahat.engine.fit import Fit
 from betahat.errors import OptionError, quoted, suggestion
-from betahat.inference.changes import binary_among
+from betahat.inference.changes import binary_among, is_grouping
 
 
 class Line(NamedTuple):
@@ -123,7 +123,7 @@ def _name(variable: Variable, readers: Counter[str]) -> str:
     """A column's own name, also where the formula only makes a factor of it."""
     expr = variable.expr
     alone = len(expr.columns) == 1 and readers[expr.columns[0]] == 1
-    return expr.columns[0] if expr.name or (alone and is_explicit_factor(expr)) else expr.label
+    return expr.columns[0] if expr.name or (alone and variable.levels and is_grouping(expr)) else expr.label
 
 
 def _named(line: Line, variables: list[Variable], readers: Counter[str]) -> tuple[tuple[str, str], ...]:

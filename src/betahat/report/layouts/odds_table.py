@@ -109,7 +109,7 @@ def _ratios(language: Language, values: list[float]) -> list[str]:
     """Two decimals; more where so few would round a figure to 1 or to 0."""
     near = min((abs(value - 1) for value in values if math.isfinite(value) and value != 1), default=1)
     far = max((abs(value - 1) for value in values if math.isfinite(value)), default=1) or 1
-    decimals = min(max(2, 1 - math.floor(math.log10(far)), 3 * (near < 0.005)), 12)
+    decimals = min(max(2, 1 - math.floor(math.log10(2 * far)), 3 * (near < 0.005)), 12)
 
     def write(value: float) -> str:
         if not 0 < value < math.inf:
