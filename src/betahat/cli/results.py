@@ -8,12 +8,12 @@ from betahat.cli import console
 from betahat.cli.arguments import chosen
 from betahat.cli.options import MACHINE, READING
 from betahat.cli.record import all_notices, record
-from betahat.document import Shown, check_format
+from betahat.document import Shown, check_format, write
 from betahat.engine.fit import Fit
 from betahat.errors import Notice, OptionError, check_level
 from betahat.language import Language
 from betahat.report.analysis import Analysis
-from betahat.report.composition import analysis_document, write_report
+from betahat.report.composition import analysis_document
 from betahat.sources.opening import Access
 from betahat.sources.source import Table
 from betahat.storage.outputs import STREAM, check_outputs
@@ -71,7 +71,7 @@ def present(
         content = record(analysis) | ({"text": text} if steps else {})
         output = to_text(plain(content), escaped=not console.is_unicode())
     if given.report is not None:
-        write_report(analysis, given.report, language, steps=steps)
+        write(analysis_document(analysis, language, steps=steps, full=True), given.report)
     if write_files:
         write_files()
     print(output if given.json else text, flush=True)
