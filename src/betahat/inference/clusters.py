@@ -16,12 +16,13 @@ from betahat.engine.fit import Fit
 from betahat.errors import DataError
 from betahat.sources.rows import Factor
 
-# From a block, each row's cluster (from 0) and how many there are, to (numbers, clusters).
-Summing: TypeAlias = Callable[[Block, Integers, int], Floats]
+# From a block, each row's cluster (from 0) and how many there are, to sums (numbers, clusters) and any
+# rows to be reported.
+Summing: TypeAlias = Callable[[Block, Integers, int], tuple[Floats, list[int]]]
 
 _APART = "(cluster)"
 _MOST_NUMBERS = 1 << 25  # 256 MB of sums; more clusters than fit are taken over several passes
-_LOOSE_NUMBERS = 1 << 22  # fewer than this are not worth gathering before the end
+_LOOSE_NUMBERS = 1 << 24  # fewer than this are not worth gathering before the end
 
 
 @dataclass(frozen=True)
@@ -40,27 +41,29 @@ class Clusters:
             return cls(design.with_columns([cluster]), cluster, rows)
         return cls(design.with_inputs(design.inputs.with_values(_APART, cluster)), _APART, rows)
 
-    def sums(self, summing: Summing, numbers: int) -> Iterator[Floats]:
+    def sums(self, summing: Summing, numbers: int) -> Iterator[tuple[Floats, list[int]]]:
         """Batches (`numbers`, clusters) of whole clusters' sums. Each cluster is in one batch."""
         batches = 1
         if self.rows * numbers > _MOST_NUMBERS:
-            count = self._batch(lambda block, index, count: np.empty((0, count)), 0, 0, 1).shape[1]
+            count = self._batch(lambda block, index, count: (np.empty((0, count)), []), 0, 0, 1)[0].shape[1]
             batches = min(ceil(count * numbers / _MOST_NUMBERS), count)
         return (self._batch(summing, numbers, batch, batches) for batch in range(batches))
 
-    def _batch(self, summing: Summing, numbers: int, batch: int, batches: int) -> Floats:
+    def _batch(self, summing: Summing, numbers: int, batch: int, batches: int) -> tuple[Floats, list[int]]:
         name = self.name
 
-        def task(block: Block) -> _Sums:
+        def task(block: Block) -> tuple[_Sums, list[int]]:
             labels, index = _labels(block, name)
             if batches > 1:
                 # Whole numbers may be integers in one block and floats in the next.
                 hashed = (labels.cast(pl.Float64) if labels.dtype.is_numeric() else labels).hash()
                 block = block.where((hashed % batches == batch).to_numpy()[index])
                 labels, index = _labels(block, name)
-            return _Sums([labels], [summing(block, index, len(labels))])
+            sums, rows = summing(block, index, len(labels))
+            return _Sums([labels], [sums]), rows
 
-        return self.design.reduce(task, outputs=numbers // 2).gathered().sums[0]
+        total, rows = self.design.reduce(task, outputs=numbers // 2)
+        return total.gathered().sums[0], rows
 
 
 @dataclass

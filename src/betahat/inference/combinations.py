@@ -97,7 +97,7 @@ def _from_text(schema: Schema, text: str) -> list[Floats]:
 
 
 def _tokens(schema: Schema, spellings: Mapping[str, int], text: str) -> Iterator[str | Floats]:
-    """Operators as text, and names and numbers as rows. The longest name wins, since a level may hold a sign."""
+    """Operators as text; names and numbers as rows. The longest name wins: a level may hold a sign."""
     present = sorted((name for name in spellings if name in text), key=len, reverse=True)
     names = "|".join(map(re.escape, present)) or "(?!)"
     pattern = rf"({names})(?![\w.:])|({_NUMBER})|([-+*/=()])|([^-+*/=\s]+)"

@@ -51,13 +51,13 @@ def covariance_of(fit: Fit, vcov: str = "classical", cluster: Any = None) -> Cov
     scores, count, notices = Scores.of(fit), None, []
     if cluster is None:
         meat, pinned = row_meat(fit, scores, kind)
-        if pinned:
-            wording = Message("robust.understated", count=len(pinned), rows=[str(row) for row in pinned])
-            notices.append(Notice("leverage_one", wording, serious=True))
     else:
-        meat, count = cluster_meat(fit, scores, kind, Clusters.of(fit, cluster))
+        meat, pinned, count = cluster_meat(fit, scores, kind, Clusters.of(fit, cluster))
         if count < _FEW_CLUSTERS:
             notices.append(Notice("few_clusters", Message("robust.few_clusters", count=count)))
+    if pinned:
+        wording = Message("robust.understated", count=len(pinned), rows=[str(row) for row in pinned])
+        notices.append(Notice("leverage_one", wording, serious=True))
     warn(notices)
     working = scores.hat.inverse @ meat @ scores.hat.inverse
     working = (working + working.T) / 2

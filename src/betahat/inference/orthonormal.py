@@ -28,15 +28,15 @@ class Orthonormal:
 
     @cached_property
     def effects(self) -> Floats:
-        """(width,): the coefficients of the orthonormal columns. Their squares are sequential sums of squares."""
+        """(width,): the orthonormal columns' coefficients, whose squares are sequential sums of squares."""
         return self.root @ self.fit.theta
 
     @cached_property
     def loadings(self) -> Floats:
-        """(width, width), upper triangular: row k times the effects is the coefficient of `basis.columns[k]`."""
+        """An upper triangle: row k times the effects is the coefficient of `basis.columns[k]`."""
         basis = self.fit.basis
         return basis.to_centred(self.half.T)[:, basis.columns].T
 
     def lost(self, places: Integers) -> Floats:
-        """(width, places): the orthonormal directions that go as these columns are left out, one after another."""
+        """(width, places): the orthonormal directions that go as these columns are left out in turn."""
         return np.linalg.qr(self.loadings[places].T)[0]

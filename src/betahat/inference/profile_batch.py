@@ -55,7 +55,7 @@ def rises_at_zero(fit: Fit, held: Sequence[Floats]) -> Floats:
 
 
 def _solve(fit: Fit, held: Floats, values: Floats, cutoff: float | None, hopeless: float) -> Floats:
-    """Each point holds all its combinations in `held` (k, most, width) at its value. Rows of zeros are padding."""
+    """Each point holds its combinations in `held` (k, most, width) at its value. Zero rows are padding."""
     design, family, covariance, dispersion = fit.design, fit.family, fit.covariance, fit.dispersion
     duals = np.tensordot(held, covariance, 1)
     duals /= np.maximum(np.einsum("idj,idj->id", duals, held), np.finfo(float).tiny)[..., None]

@@ -1,6 +1,6 @@
 """The middle of the sandwich: the scores' sum of squares, by row or by cluster.
 
-MacKinnon and White (1985) for rows; Bell and McCaffrey (2002) for HC2 and HC3 on clusters.
+MacKinnon and White (1985) for rows; Zeileis, Köll and Graham (2020) for clusters.
 """
 
 from dataclasses import dataclass
@@ -70,48 +70,57 @@ def row_meat(fit: Fit, scores: Scores, kind: str) -> tuple[Floats, list[int]]:
     return meat.matrix() * (fit.totals.rows / fit.df_residual if kind == "HC1" else 1), pinned
 
 
-def cluster_meat(fit: Fit, scores: Scores, kind: str, clusters: Clusters) -> tuple[Floats, int]:
-    """The meat, and the number of clusters."""
+def cluster_meat(fit: Fit, scores: Scores, kind: str, clusters: Clusters) -> tuple[Floats, list[int], int]:
+    """The meat, the rows of leverage one, and the number of clusters."""
     width, power = fit.basis.width, POWERS[kind]
 
-    def summing(block: Block, index: Integers, count: int) -> Floats:
+    def summing(block: Block, index: Integers, count: int) -> tuple[Floats, list[int]]:
         score, weight = scores(block)
         sums = column_sums(block, score, index, count)
-        return np.vstack([sums, _informations(block, weight, index, count)]) if power else sums
+        if not power:
+            return sums, scores.pinned(block, score, weight)
+        weighted = column_sums(block, score * weight, index, count)
+        return np.vstack([sums, weighted, _cross_products(block, weight, index, count)]), []
 
-    meat, count = np.zeros((width, width)), 0
-    for batch in clusters.sums(summing, width + width * width * bool(power)):
+    meat, pinned, count = np.zeros((width, width)), [], 0
+    for batch, rows in clusters.sums(summing, 2 * width * (width + 1) if power else width):
         sums = _adjusted(batch, scores.hat, kind) if power else batch
         meat += np.dot(sums, sums.T)
+        pinned += rows
         count += sums.shape[1]
     if count < 2:
         raise DataError("robust.one_cluster", name=clusters.name.strip("()"))
     if not power:
         meat *= count / (count - 1)
-    return meat * ((fit.totals.rows - 1) / fit.df_residual if kind == "HC1" else 1), count
+    return meat * ((fit.totals.rows - 1) / fit.df_residual if kind == "HC1" else 1), sorted(pinned), count
 
 
-def _informations(block: Block, weight: Floats, index: Integers, count: int) -> Floats:
-    """(width², clusters): X' W X within each cluster."""
-    order = np.argsort(index)
-    rows = block.where(order).matrix() * np.sqrt(weight[order])[:, None]
-    sizes = np.bincount(index, minlength=count)
-    starts, sums = np.cumsum(sizes) - sizes, np.empty((count, block.width, block.width))
+def _cross_products(block: Block, weight: Floats, index: Integers, count: int) -> Floats:
+    """(2 width², clusters): X' X and X' W X within each cluster."""
+    rows, order, sizes = block.matrix(), np.argsort(index), np.bincount(index, minlength=count)
+    starts, sums = np.cumsum(sizes) - sizes, np.empty((count, 2, block.width, block.width))
     for size in np.unique(sizes):
         alike = np.flatnonzero(sizes == size)
-        stacked = rows[starts[alike, None] + np.arange(size)]
-        sums[alike] = stacked.transpose(0, 2, 1) @ stacked
-    return sums.reshape(count, block.width**2).T
+        members = order[starts[alike, None] + np.arange(size)]
+        stacked = rows[members]
+        sums[alike, 0] = stacked.transpose(0, 2, 1) @ stacked
+        sums[alike, 1] = stacked.transpose(0, 2, 1) @ (stacked * weight[members, None])
+    return sums.reshape(count, 2 * block.width**2).T
 
 
 def _adjusted(batch: Floats, hat: Hat, kind: str) -> Floats:
-    """Each cluster's score, had its residuals been divided by a power of I - its block of the hat matrix.
+    """X' f(H) s for each cluster, where s are its scores, H = X C X' W, and f(h) is a power of 1 / (1 - h).
 
-    In orthonormal columns that block has the eigenvalues of the cluster's own information.
+    With f(h) = 1 + h g(h), that is X's + X'X g(C X'WX) C X'Ws, which needs no matrix of rows by rows.
     """
     width, root = len(hat.inverse), algebra.forced_cholesky(hat.inverse)
-    shares, axes = np.linalg.eigh(root @ batch[width:].T.reshape(batch.shape[1], width, width) @ root.T)
+    products = batch[2 * width :].T.reshape(batch.shape[1], 2, width, width)
+    shares, axes = np.linalg.eigh(root @ products[:, 1] @ root.T)
     if (shares > 1 - hat.slack).any():
         raise ModelError("robust.cluster_leverage_one", kind=kind)
-    along = np.einsum("gij,ig->gj", axes, root @ batch[:width]) / (1 - shares) ** POWERS[kind]
-    return algebra.invert_root(root) @ np.einsum("gij,gj->ig", axes, along)
+    left = 1 - shares
+    along = np.einsum("gij,ig->gj", axes, root @ batch[width : 2 * width])
+    along /= left if kind == "HC3" else left + np.sqrt(left)
+    return batch[:width] + np.einsum(
+        "gij,gj->ig", products[:, 0], np.einsum("gij,gj->gi", axes, along) @ root
+    )

@@ -67,7 +67,7 @@ class Diagnosing:
 
     @speaks
     def influence(self) -> pl.DataFrame:
-        """`leverage, cooks_distance, standardized, studentized` for each input row; NaN where it was dropped."""
+        """`leverage, cooks_distance, standardized, studentized` for each input row; NaN if dropped."""
         from betahat.inference.influence import influence_table
 
         return influence_table(self._fit)
@@ -91,7 +91,7 @@ class Diagnosing:
 
     @speaks
     def normality(self) -> "Normality":
-        """Test whether a linear model's residuals are normal: Shapiro-Wilk to 5000 rows, Jarque-Bera beyond."""
+        """Test a linear model's residuals for normality: Shapiro-Wilk to 5000 rows, then Jarque-Bera."""
         from betahat.inference.assumptions import normality
 
         return replace(normality(self._fit), lang=self._lang)
