@@ -37,7 +37,7 @@ def test_an_odds_ratio_is_read_in_a_readable_unit_with_its_cautions():
 
 def test_a_slope_and_a_level_are_read_as_differences():
     text = read(bh.lm("y ~ .", bh.datasets.load("matrix")))
-    assert "unit of X2, the mean of y is estimated to be 0.166 lower" in text
+    assert "unit of X2, the estimated difference in the mean of y is -0.166" in text
     assert text.count("compatible with no association") == 2
     assert 'heavy is "no" rather than "yes"' in read(bh.lm("bwt ~ heavy", BIRTHS, ref={"heavy": "yes"}))
 

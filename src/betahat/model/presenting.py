@@ -115,7 +115,14 @@ class Presenting:
         """
         from betahat.report.analysis import Analysis
         from betahat.report.composition import write_report
+        from betahat.sources.stored import FileTable
+        from betahat.storage.outputs import check_outputs
 
+        held_out, training = other_rows(self._fit, test), self._fit.training
+        tables = [
+            table for table in (training and training.inputs.table, held_out) if isinstance(table, FileTable)
+        ]
+        check_outputs([os.fspath(path)], (str(file.location) for table in tables for file in table.files))
         analysis = Analysis(
             self._fit,
             level=level,
@@ -124,7 +131,7 @@ class Presenting:
             threshold=threshold,
             groups=groups,
             cuts=cuts,
-            test=other_rows(self._fit, test),
+            test=held_out,
             vcov=vcov,
             cluster=cluster,
         )

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from betahat.document import Block, Callout, Document, check_format, write
-from betahat.errors import FileError
 from betahat.language import Language, using
 from betahat.report import sections
 from betahat.report.analysis import Analysis
-from betahat.report.origin import files_of
 from betahat.report.summary import callouts, formula_text, model_name
 
 SECTIONS: list[Callable[[sections.Page], list[Block]]] = [
@@ -55,13 +53,9 @@ def write_report(
     steps: bool = False,
     title: str | None = None,
 ) -> Path:
-    """Write the full document, but never over the files that its rows came from."""
+    """Write the full document. The caller has made sure that `path` is none of its inputs."""
     check_format(path)
-    training, target = analysis.fit.training, Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib raises on "~$a")
-    sources = [*files_of(training.inputs.table if training else None), *files_of(analysis.test)]
-    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
-        raise FileError("handout.is_data", path=os.fspath(path))
-    return write(analysis_document(analysis, language, steps=steps, full=True, title=title), target)
+    return write(analysis_document(analysis, language, steps=steps, full=True, title=title), path)
 
 
 def _said_once(blocks: list[Block]) -> list[Block]:

@@ -11,19 +11,20 @@ from betahat.report.analysis import Analysis
 from betahat.report.judged import level_text
 from betahat.report.units import readable_units
 
-_LIMIT_DIGITS = 6
+_LIMIT_DIGITS = 5
 
 
 def interval_table(intervals: Intervals, language: Language) -> Table:
     """Each estimate with its limits."""
     fit = intervals.fit
     numbers = zip(fit.schema.names, fit.estimates, intervals.lower, intervals.upper, strict=True)
-    rows = [[name, *(language.number(value, _LIMIT_DIGITS) for value in values)] for name, *values in numbers]
+    rows = [[name, *digits.alike(language, values, _LIMIT_DIGITS)] for name, *values in numbers]
     return Table(
         ["", language("printout.estimate"), *_limit_headers(language)],
         rows,
         notes=[_method(intervals, language)],
         groups=[Group("", 2), _interval_group(intervals, language)],
+        align="lrrr",
     )
 
 
@@ -52,6 +53,7 @@ def odds_table(analysis: Analysis, language: Language) -> Table:
         rows,
         notes=notes,
         groups=[Group("", 2), _interval_group(intervals, language)],
+        align="lrrrr",
     )
 
 

@@ -12,10 +12,10 @@ from betahat.design.inputs import Inputs
 from betahat.engine.fit import Fit
 from betahat.language import Language
 from betahat.report import r_text as r
-from betahat.report.origin import files_of, only_file
 from betahat.sources.files.dialect import Dialect
 from betahat.sources.rows import Column, Factor, Rows
 from betahat.sources.source import HEAD_ROWS
+from betahat.sources.stored import FileTable
 
 _EXPORTED = "model-data.csv"
 _MOST_CELLS = 50_000
@@ -71,13 +71,13 @@ def _read(fit: Fit, path: str, dialect: Dialect) -> str:
 
 def _plain_file(inputs: Inputs, head: Rows) -> tuple[Path, Dialect] | None:
     """The model's text file, if reading its first rows by R's plain rules gives what the fit saw."""
-    file = only_file(inputs.table)
+    file = inputs.table.only_file if isinstance(inputs.table, FileTable) else None
     if file is None or file.path == "-" or inputs.apart or (dialect := file.dialect) is None:
         return None
     encoding = codecs.lookup(dialect.encoding).name
     if encoding not in ("utf-8", "cp1252"):
         return None
-    [path] = files_of(inputs.table)
+    path = file.location
     try:
         with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as stream:
             header, *rows = islice(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from betahat.design.formula import column
 from betahat.sources.rows import Column, Factor
 
-_WIDTH = 88
+_WIDTH = 72
 
 
 def text(value: str) -> str:

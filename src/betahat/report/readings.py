@@ -98,25 +98,23 @@ def _obstacle(fit: Fit) -> str | None:
 def _effect(analysis: Analysis, effect: Effect, unit: float, language: Language) -> Text:
     fit, intervals, j = analysis.fit, analysis.intervals, effect.column
     link, lower, upper = fit.family.link.name, intervals.lower[j], intervals.upper[j]
-    values: dict[str, object] = {"subject": _subject(fit)}
     if link in _RATIO_LINKS:
         size, *limits = digits.ratios(language, *ratio_and_limits(intervals, j, unit), digits=3)
         key = "reading.odds" if link == "logit" else "reading.ratio"
-        values |= {"size": size, "event": event_of(fit)}
     else:
-        limits = [language.number(limit, 3) for limit in (lower, upper)]
+        size, *limits = (language.number(value, 3) for value in (fit.estimates[j], lower, upper))
         rises = (fit.estimates[j] >= 0) != (link == "inverse")
-        key = f"reading.{'adds' if link == 'identity' else 'moves'}_{'up' if rises else 'down'}"
-        values |= {
-            "size": language.number(abs(fit.estimates[j]) if link == "identity" else fit.estimates[j], 3)
-        }
-    if not (math.isnan(lower) or math.isnan(upper)):
-        level = level_text(language, analysis.level)
-        values["limits"] = Message("reading.limits", level=level, lower=limits[0], upper=limits[1])
+        key = "reading.difference" if link == "identity" else "reading.rises" if rises else "reading.falls"
+    interval = Message(
+        "reading.limits", level=level_text(language, analysis.level), lower=limits[0], upper=limits[1]
+    )
+    known = not (math.isnan(lower) or math.isnan(upper))
     return [
         _change(effect, unit, language),
         " ",
-        language(key, **{"limits": ""} | values),
+        language(
+            key, subject=_subject(fit), event=event_of(fit), size=size, limits=interval if known else ""
+        ),
         " " + language("reading.compatible") if lower <= 0 <= upper else "",
     ]
 
