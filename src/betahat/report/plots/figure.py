@@ -31,6 +31,17 @@ class Figure(matplotlib.figure.Figure):
         return picture.getvalue(), {"width": round(96 * self.get_figwidth())}
 
 
+class Places(matplotlib.ticker.MaxNLocator):
+    """Round numbers within the view. matplotlib builds a tick, which is slow, even for those outside."""
+
+    def __init__(self) -> None:
+        super().__init__(6, steps=[1, 2, 5, 10])
+
+    def tick_values(self, vmin: float, vmax: float) -> list[float]:
+        reach = abs(vmax - vmin) * (0.5 + 1e-9)
+        return [tick for tick in super().tick_values(vmin, vmax) if abs(tick - (vmin + vmax) / 2) <= reach]
+
+
 class Ticks(matplotlib.ticker.Formatter):
     """Tick labels with the language's decimal mark, and with neither an offset nor mathtext."""
 

@@ -32,12 +32,11 @@ class Panel:
     notes: list[str] = field(default_factory=list)
     levels: Sequence[str] = ()  # along x, at 0, 1, 2...
     has_side: bool = True  # false where the panel to its left shows the same y axis
+    drop: float = 0.0  # inches from the axes down to the x label, once that is written
     right: float = 0.0  # inches taken by text beside the axes
 
     def __post_init__(self) -> None:
-        from matplotlib.ticker import MaxNLocator
-
-        from betahat.report.plots.figure import Ticks
+        from betahat.report.plots.figure import Places, Ticks
 
         ax = self.ax
         self._earlier = {*ax.lines, *ax.collections}
@@ -50,7 +49,7 @@ class Panel:
         ax.tick_params(color=GUIDE, labelcolor=INK, labelsize=SMALL, length=3, top=False, right=False)
         ax.grid(True, color=GRID, linewidth=0.7, linestyle="-")
         for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(Places())
             axis.set_major_formatter(Ticks(self.words))
 
     def label(self, title: str, x: str, y: str, *notes: str) -> None:
@@ -107,6 +106,7 @@ class Panel:
         label = wrapped(self.x_label, width + 0.1, LABEL, 3)
         ax.set_xlabel(label, fontsize=LABEL, color=INK, **PLAIN)
         ticks = self._write_levels(width) if self.levels else self._space_numbers(width)
+        self.drop = ticks + 0.15
         return gap + _height(title, TITLE) + 0.08, ticks + _height(label, LABEL) + 0.22
 
     def _write_levels(self, width: float) -> float:

@@ -116,6 +116,7 @@ class Sheet:
             panel.ax.set_position((left, bottom, width / whole_width, height / whole_height))
             panel.ax.set_in_layout(True)
             # A label with a place of its own saves measuring every tick at each drawing.
+            panel.ax.xaxis.set_label_coords(0.5, -panel.drop / height)
             panel.ax.yaxis.set_label_coords(-(max(s[1] for s in sides[column::columns]) + 0.02) / width, 0.5)
         if footnote:
             corner = 0.1 / whole_width, 0.05 / whole_height
