@@ -194,3 +194,20 @@ def test_the_fits_sheet_need_not_be_in_a_new_workbook(tmp_path):
 def test_files_without_rows_are_refused(tmp_path, suffix, memory):
     with pytest.raises(DataError, match="no rows"):
         bh.logit(FORMULA, save(tmp_path, [TABLE.clear()] * 2, suffix), memory=memory)
+
+
+@formats
+@pytest.mark.parametrize("output", ["scored.csv", "scored.parquet"])
+def test_a_folder_is_scored_into_one_file(tmp_path, suffix, output):
+    model, parts = bh.logit(FORMULA, TABLE), [TABLE[:540], TABLE[:0], TABLE[540:].drop("region")]
+    parts[2] = parts[2].select(reversed(parts[2].columns)).cast({"count": pl.Float64}).with_columns(extra=1)
+    (last := tmp_path / "in" / "region=abroad").mkdir(parents=True)
+    save(last.parent, parts[:2], suffix)
+    save(last, parts[2:], suffix)
+    assert model.predict_file(last.parent, tmp_path / output).rows == 600
+    scored = bh.read(tmp_path / output)
+    assert scored.columns[:8] == [*TABLE.columns, "extra"]
+    assert scored["region"].equals(TABLE["region"])
+    np.testing.assert_allclose(scored["prediction"], model.predict())
+    with pytest.raises(FileError):
+        model.predict_file(last.parent, last / f"part-0.{suffix}")

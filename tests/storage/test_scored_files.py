@@ -12,7 +12,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import betahat as bh
-from betahat.sources.files import open_file
+from betahat.sources.files import ReadOptions
+from betahat.sources.members import Opening, open_members
 from betahat.storage.outputs import check_outputs
 from betahat.storage.scored_files import BatchScorer
 
@@ -91,9 +92,8 @@ def test_dates_and_truth_values_are_read_as_in_training(tmp_path):
 def test_one_scorer_counts_over_many_files(tmp_path):
     (tmp_path / "in.csv").write_text("x,z\n1,2\n2,9\n,3\n", encoding="utf-8")
     scorer = BatchScorer(bh.lm("y ~ x + z", DATA | {"z": [2 * x for x in DATA["x"]]})._fit)
-    assert (
-        sum(batch.height for _ in range(2) for batch in scorer.batches(open_file(tmp_path / "in.csv"))) == 6
-    )
+    members = open_members([tmp_path / "in.csv"] * 2, Opening(ReadOptions()))
+    assert sum(batch.height for batch in scorer.batches(members)) == 6
     scored = scorer.outcome()
     assert scored.reasons == {"missing x": 2} and scored.notices[0].message.startswith("2 new rows")
 

@@ -11,7 +11,6 @@ from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any
 
-import cloudpickle
 import distributed
 import numpy as np
 from dask.task_spec import DataNode, Task, TaskRef
@@ -103,7 +102,7 @@ class ClusterSource:
         self, task: Callable[[Rows], Summary], merge: Callable[[Summary, Summary], Summary], block_rows: int
     ) -> Summary:
         job = workers.Job(task, merge, block_rows, self._kinds, current_code(), np.geterr())
-        graph, leaves, root = self._graph(cloudpickle.dumps(job))
+        graph, leaves, root = self._graph(workers.packed(job))
         with self._passes.next(self.size) as advance:
             with self._cluster.failing():
                 *steps, last = self._cluster.client.get(graph, [*leaves, root], sync=False)

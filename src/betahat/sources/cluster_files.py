@@ -90,11 +90,11 @@ class ClusterFileTable:
 def _split(files: Sequence[_Found], opening: Opening, threads: int) -> list[_Part]:
     fewest, most = _PART_ROWS
     step = min(max(sum(one.height or 0 for one in files) // (2 * max(threads, 1)) + 1, fewest), most)
-    return [
-        _Part(one, opening, rows)
-        for one in files
-        for rows in [(start, step) for start in range(0, one.height or 0, step)] or [None]
-    ]
+    parts = []
+    for one in files:
+        starts = range(0, one.height or 0, step)
+        parts += [_Part(one, opening, (start, step)) for start in starts] or [_Part(one, opening, None)]
+    return parts
 
 
 def _find(listed: Listed, opening: Opening, alone: bool) -> _Found | None:

@@ -8,7 +8,7 @@ import polars as pl
 
 from betahat.errors import BetahatError, FileError, Notice
 from betahat.sources.files import DataFile, ReadOptions, open_file
-from betahat.sources.listing import Key, Listed
+from betahat.sources.listing import Key, Listed, Paths, as_names, list_files
 from betahat.sources.new_files import open_new_file
 from betahat.sources.pieces import Piece
 from betahat.sources.streams import Pieces
@@ -109,19 +109,22 @@ class Member:
                 frame = frame.with_columns(
                     pl.Series(one.name, dtype=pl.Null).clear(len(one)) for one in blank
                 )
-            keys = [key.typed.new_from_index(0, frame.height) for key in self.keys.values()]
-            yield frame.hstack(keys)
+            yield self.with_keys(frame)
+
+    def with_keys(self, frame: pl.DataFrame, text: Collection[str] = ()) -> pl.DataFrame:
+        """Rows of the file with the columns from its folders' names. Those in `text` are as written."""
+        cells = (key.text if name in text else key.typed for name, key in self.keys.items())
+        return frame.hstack([cell.new_from_index(0, frame.height) for cell in cells])
 
     def _own(self, wanted: Wanted) -> list[str]:
         return [name for name in wanted.columns if name not in self.keys]
 
     def _piece(self, frame: pl.DataFrame, wanted: Wanted) -> Piece:
+        frame = self.with_keys(frame, wanted.text)
         columns = {name: self._column(frame, name, wanted) for name in wanted.columns}
         return Piece.of_frame(pl.DataFrame(columns)) if columns else Piece({}, frame.height, {})
 
     def _column(self, frame: pl.DataFrame, name: str, wanted: Wanted) -> pl.Series:
-        if key := self.keys.get(name):
-            return (key.text if name in wanted.text else key.typed).new_from_index(0, frame.height)
         series = frame[name]
         if name in wanted.flagged:
             return self.file.numbers(series).fill_nan(float("inf"))
@@ -139,6 +142,17 @@ def open_member(listed: Listed, opening: Opening, alone: bool) -> Member | None:
         if alone or error.wording.key != "files.empty":
             raise
         return None
+
+
+def open_members(paths: Paths, opening: Opening) -> list[Member]:
+    """The files of a table, at least one."""
+    listed = list_files(paths)
+    members = [member for one in listed if (member := open_member(one, opening, alone=len(listed) == 1))]
+    if not members:
+        raise FileError("streaming.all_empty", path=as_names(paths))
+    if len({frozenset(member.names) for member in members}) > 1:  # an empty file need not have the columns
+        return [member for member in members if not member.is_empty()] or members[:1]
+    return members
 
 
 def check_columns(files: Sequence[tuple[str, Collection[str]]], columns: Iterable[str]) -> None:

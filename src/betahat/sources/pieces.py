@@ -71,7 +71,7 @@ class Piece:
         return Piece(columns, self.size, self.kinds)
 
     def source(self, kinds: Kinds, offset: int = 0, threads: int = 1) -> MemorySource:
-        """The piece at its place in a table whose columns have these `kinds`. Other columns stay as they are."""
+        """The piece at its place in a table whose columns have these `kinds`; others stay as they are."""
         odd = {name: kind for name, kind in kinds.items() if self.kinds.get(name) != kind}
         columns = {**self.columns, **{name: _as_kind(self.columns[name], kind) for name, kind in odd.items()}}
         return MemorySource(columns, self.size, threads, True, offset)
@@ -89,7 +89,8 @@ def common_kinds(names: Sequence[str], places: Iterable[tuple[str | Message, Kin
 def fingerprint(rows: Rows, names: Sequence[str]) -> NDArray[np.uint64]:
     """(names,): checksums of values and their positions. Those of a table's runs add up to the table's."""
     places = np.arange(rows.offset + 1, rows.offset + rows.size + 1, dtype=np.uint64) * _GOLDEN
-    places = places ^ (places >> 32) | 1
+    places ^= places >> np.uint64(32)
+    places |= np.uint64(1)
     sums = np.zeros(len(names), np.uint64)
     for at, name in enumerate(names):
         column = rows.columns[name]

@@ -18,6 +18,7 @@ from betahat.sources.spool import Spool
 from betahat.sources.streams import KeptSource
 
 _BATCH_CELLS = 1 << 21
+_QUERY_BYTES = 900 * 10**6
 _CHECKED_ROWS = 1 << 16
 
 
@@ -96,8 +97,8 @@ def lazy_table(query: pl.LazyFrame, threads: int, budget: int) -> QueryTable:
 
 
 def query_spool(budget: int) -> Spool:
-    """A query's size shows only as it runs, so half of the budget is left for the query itself."""
-    return Spool(budget // 2)
+    """A query's size shows only as it runs, so room is left for the query's own buffers."""
+    return Spool(max(budget - _QUERY_BYTES, budget // 8))
 
 
 def _batches(query: pl.LazyFrame) -> Iterator[pl.DataFrame]:

@@ -5,15 +5,15 @@ from functools import partial
 
 import polars as pl
 
-from betahat.errors import FileError, Notice
+from betahat.errors import Notice
 from betahat.language import Message
 from betahat.progress import progress
 from betahat.sources.files import DataFile
-from betahat.sources.listing import Paths, as_names, list_files
-from betahat.sources.members import Member, Opening, Wanted, check_columns, open_member, worth_telling
+from betahat.sources.listing import Paths
+from betahat.sources.members import Member, Opening, Wanted, check_columns, open_members, worth_telling
 from betahat.sources.pieces import Kinds, Piece, common_kinds
 from betahat.sources.source import HEAD_ROWS, Source
-from betahat.sources.spool import Spool
+from betahat.sources.spool import Kept, Spool
 from betahat.sources.streams import InFiles, KeptSource, Pieces, StreamSource
 from betahat.sources.verbatim import contents_of, widest
 
@@ -24,21 +24,9 @@ class FileTable:
     """Any later reading of a file that has changed since it was opened is refused."""
 
     def __init__(self, paths: Paths, opening: Opening, threads: int, budget: int) -> None:
-        listed = list_files(paths)
-        opened = (open_member(one, opening, alone=len(listed) == 1) for one in listed)
-        members = [member for member in opened if member]
-        if not members:
-            raise FileError("streaming.all_empty", path=as_names(paths))
-        if (
-            len({frozenset(member.names) for member in members}) > 1
-        ):  # an empty file need not have the columns
-            members = [member for member in members if not member.is_empty()] or members[:1]
-        self._members, self._flagging, self._threads, self._budget = (
-            members,
-            opening.flagging,
-            threads,
-            budget,
-        )
+        members = open_members(paths, opening)
+        self._members, self._flagging = members, opening.flagging
+        self._threads, self._budget = threads, budget
         self.names = tuple(dict.fromkeys(name for member in members for name in member.names))
         self.files: Sequence[DataFile] = [member.file for member in members]
         self._file = self.only_file
@@ -105,7 +93,7 @@ class FileTable:
 
     def _spool(self, wanted: Wanted) -> Source:
         """Slow formats are parsed once."""
-        spool, by_file = Spool(0), []
+        spool, by_file = Spool(0), list[list[Kept]]()
         with spool.filling(), progress(Message("streaming.reading")) as advance:
             for member in self._members:
                 by_file.append([])

@@ -39,7 +39,12 @@ def verbatim_batches(file: DataFile, contents: Contents) -> Iterator[pl.DataFram
     for raw in file.raw_batches():
         texts = (name for name in parsed if raw[name].dtype == pl.String)
         numbers = (file.numbers(raw[name]).cast(types[name]).alias(name) for name in texts)
-        yield raw.with_columns(*numbers, *(file.labels(raw[name]).alias(name) for name in file.labelled))
+        yield with_labels(file, raw.with_columns(*numbers))
+
+
+def with_labels(file: DataFile, raw: pl.DataFrame) -> pl.DataFrame:
+    """A raw batch with value labels in place of their codes."""
+    return raw.with_columns(file.labels(raw[name]).alias(name) for name in file.labelled)
 
 
 def _contents(file: DataFile, cells: pl.Series) -> Contents:

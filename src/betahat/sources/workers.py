@@ -12,7 +12,7 @@ from functools import partial, reduce
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 
 from betahat.errors import BetahatError, DataError, Notice
@@ -109,6 +109,11 @@ def combine(pickled_job: bytes, *summaries: bytes) -> bytes:
     return _merged(pickle.loads(pickled_job), map(pickle.loads, summaries))
 
 
+def packed(value: object) -> bytes:
+    """Tasks and summaries may hold closures, which plain pickling refuses."""
+    return cloudpickle.dumps(value)
+
+
 def _merged(job: Job, summaries: Iterable[Any]) -> bytes:
     with np.errstate(**job.float_errors):
-        return cloudpickle.dumps(reduce(job.merge, summaries))
+        return packed(reduce(job.merge, summaries))

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -17,9 +17,12 @@ from betahat.inference.covariance import classical
 from betahat.inference.prediction import beside, predict_interval, prediction_columns
 from betahat.inference.scoring import score_rows
 from betahat.language import Language, Message
-from betahat.sources.files import DataFile, ReadOptions, open_file, write_table
+from betahat.sources.files import ReadOptions, write_table
+from betahat.sources.listing import Paths, is_paths
+from betahat.sources.members import Member, Opening, check_columns, open_members
 from betahat.sources.opening import open_table
 from betahat.sources.source import Table
+from betahat.sources.verbatim import with_labels
 from betahat.storage.cells import Cells
 from betahat.storage.outputs import STREAM, check_outputs
 
@@ -57,20 +60,25 @@ class BatchScorer:
         if self.interval == "prediction" and not self.fit.family.is_linear:
             raise OptionError("inference.prediction_needs_lm")
 
-    def batches(self, file: DataFile) -> Iterator[pl.DataFrame]:
-        """Every row of `file` as stored, but with value labels; then its prediction or why it has none."""
-        cells = Cells(file)
+    def batches(self, members: Sequence[Member]) -> Iterator[pl.DataFrame]:
+        """Every row of the files as stored, but with value labels; then its prediction or why it has none."""
         names = list(dict.fromkeys(name for expr in self.fit.schema.predictors for name in expr.columns))
+        known = dict.fromkeys(name for member in members for name in member.names)
         for name in names:
-            if name not in file.names:
-                raise unknown_column(name, file.names)
-        for raw, ragged in file.tolerant_batches():
-            values, flaws = self._read(cells, raw, names, ragged)
-            added = self._predictions(values, flaws)
-            self._count(added["status"])
-            labels = (file.labels(raw[name]).alias(name) for name in file.labelled)
-            yield beside(raw.with_columns(*labels), added)
-        self._notices += file.notices
+            if name not in known:
+                raise unknown_column(name, known)
+        check_columns([(member.path, member.names) for member in members], names)
+        text = [name for name in names if self.fit.schema.kinds[name] == "text"]
+        layout = _common_layout(members, text) if len(members) > 1 else None
+        for member in members:
+            cells = Cells(member.file)
+            for raw, ragged in member.file.tolerant_batches():
+                raw = member.with_keys(raw, text)
+                added = self._predictions(*self._read(cells, raw, names, ragged))
+                self._count(added["status"])
+                rows = with_labels(member.file, raw)
+                yield beside(rows if layout is None else _in_layout(rows, layout), added)
+            self._notices += [notice for notice in member.file.notices if notice not in self._notices]
 
     def outcome(self) -> ScoredFile:
         """The counts and notices of the batches so far."""
@@ -123,15 +131,43 @@ class BatchScorer:
 
 
 def score_file(
-    scorer: BatchScorer, path: str | os.PathLike[str], output: str | os.PathLike[str], options: ReadOptions
+    scorer: BatchScorer, path: Paths, output: str | os.PathLike[str], options: ReadOptions
 ) -> ScoredFile:
     """Write the scored rows of `path` to `output`, in the format of its extension; "-" is standard output."""
-    file = open_file(path, options)
-    check_outputs([os.fspath(output)], [file.path])
-    batches = scorer.batches(file)
+    if not is_paths(path):
+        raise OptionError("files.bad_path", kind=type(path).__name__)
+    members = open_members(path, Opening(options))
+    check_outputs([os.fspath(output)], [member.path for member in members])
+    batches = scorer.batches(members)
     on_screen = os.fspath(output) == STREAM and sys.stdout.isatty()
-    write_table(map(_harmless, batches) if on_screen else batches, output, file.dialect)
+    write_table(map(_harmless, batches) if on_screen else batches, output, members[0].file.dialect)
     return scorer.outcome()
+
+
+def _common_layout(members: Sequence[Member], text: Sequence[str]) -> pl.DataFrame:
+    """No rows, and every file's columns in types that hold them all."""
+
+    def layout(member: Member) -> pl.DataFrame:
+        file = member.file if member.file.height is None else member.file.part(0, 0)
+        return with_labels(file, member.with_keys(next(file.tolerant_batches())[0].clear(), text))
+
+    layouts = [layout(member) for member in members]
+    types: dict[str, set[pl.DataType]] = {}
+    for column in (column for one in layouts for column in one):
+        types.setdefault(column.name, set()).update({column.dtype} - {pl.Null()})
+    # Numbers widen. Any other mixture has only text in common.
+    mixed = [
+        name for name, found in types.items() if len(found) > 1 and not all(t.is_numeric() for t in found)
+    ]
+    texts = [pl.Series(name, dtype=pl.String) for name in mixed]
+    return pl.concat([one.with_columns(texts) for one in layouts], how="diagonal_relaxed")[list(types)]
+
+
+def _in_layout(rows: pl.DataFrame, layout: pl.DataFrame) -> pl.DataFrame:
+    columns = (
+        rows.get_column(like.name, default=like.clear(rows.height)).cast(like.dtype) for like in layout
+    )
+    return pl.DataFrame({column.name: column for column in columns})
 
 
 def _harmless(frame: pl.DataFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from betahat.sources.files.reader import Hint, Reader, row_bytes
 from betahat.sources.files.spellings import tidy
 from betahat.sources.files.stored import Stored
 
-BLOCK_CELLS = 1 << 22
+BLOCK_CELLS = 3 << 22
 
 
 class Columnar(Reader):
@@ -40,9 +40,11 @@ class Columnar(Reader):
             if whole:
                 yield scan.collect()
                 return
-            batches = iter(scan.collect_batches(chunk_size=max(BLOCK_CELLS // len(columns), 1)))
-            yield next(batches, pl.DataFrame(schema=scan.collect_schema()))
-            yield from batches
+            # Not `collect_batches`, which holds whole row groups, and more of them on more cores.
+            # Slices are a power of two long, as row groups often are.
+            rows = 1 << (BLOCK_CELLS // len(columns) // 2).bit_length()
+            for start in range(0, max(self.height(), 1), rows):
+                yield scan.slice(start, rows).collect()
 
     def estimated_bytes(self, columns: Sequence[str]) -> int:
         with self._failing():
