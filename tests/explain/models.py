@@ -79,6 +79,9 @@ ITERATED = {
 }
 OTHERS = {
     "aliased": partial(bh.lm, "y ~ x + I(2 * x) + o", SMALL),
+    "large outcome": partial(bh.lm, "I(y * 1234567) ~ x", SMALL),
+    "ten terms": partial(bh.lm, "y ~ .", simulated(30, 9)),
+    "extreme row": partial(bh.logit, "b ~ x", {"x": [100, *SMALL["x"]], "b": [1, *SMALL["b"]]}),
     "constant": partial(bh.lm, "I(0 * y + 3) ~ x", SMALL),
     "wide": partial(bh.lm, "y ~ .", simulated(200, 30)),
     "birthwt": partial(

@@ -69,6 +69,12 @@ class Solve:
     solution: Figures
     move: Move
 
+    @property
+    def example(self) -> int:
+        """The first listed row that is not so extreme that its weight all but vanishes."""
+        weights = np.nan_to_num(self.weight, posinf=0)
+        return int(np.argmax(weights > _SAME * weights.max()))
+
 
 def course(fit: Fit) -> Course:
     """On many rows the fit ends with a tiny step that its trace does not hold."""
@@ -90,7 +96,9 @@ def solve(fit: Fit, rows: FirstRows, path: Course, number: int) -> Solve:
             else linear_predictor(fit, rows, coefficients(fit, theta))
         )
         mu, slope = family.mu(eta), family.link.slope(eta)
-        response = (eta if rows.offset is None else eta - rows.offset) + (rows.y - mu) / slope
+        # y - mu would lose a probability that rounds to 1.
+        working = family.working(eta, rows.y, rows.weights)
+        response = (eta if rows.offset is None else eta - rows.offset) + working.score / working.weight
     information, right = exact.in_user_columns(
         fit.basis, state.information, state.information @ state.theta + state.score
     )
@@ -106,7 +114,7 @@ def solve(fit: Fit, rows: FirstRows, path: Course, number: int) -> Solve:
         eta,
         mu,
         slope,
-        family.working(eta, rows.y, rows.weights).weight,
+        working.weight,
         response,
         Figures(information, digits),
         Figures(right, digits),

@@ -7,8 +7,8 @@ import numpy as np
 
 from betahat.engine.fit import Fit
 from betahat.explain.numbers import exact
-from betahat.explain.numbers.digits import MOST, USUAL, Figures, Numbers, agrees, fewest, to_decimal
-from betahat.explain.numbers.rows import FirstRows
+from betahat.explain.numbers.digits import MOST, USUAL, WHOLE, Figures, Numbers, agrees, fewest, to_decimal
+from betahat.explain.numbers.rows import MOST_SUMMED, FirstRows
 
 _EXTRA_DECIMALS = 6
 _FINEST = Fraction(1, 10**8)  # of the outcome: a smaller residual is not worth more decimals
@@ -33,7 +33,8 @@ def residuals(fit: Fit, rows: FirstRows, estimates: Numbers) -> Residuals:
     weights = 1 if rows.weights is None else exact.fractions(rows.weights)
     fitted = x @ beta + offset
     size = max(np.abs(y - fitted).max(), np.abs(y).max() * _FINEST)
-    least = USUAL - 2 - to_decimal(size, 1).adjusted()
+    magnitude = to_decimal(size, 1).adjusted()
+    least = max(USUAL - 2 - magnitude, min(0, WHOLE - magnitude))
 
     def adds_up(decimals: int) -> bool:
         squares = (weights * (_to(y, decimals) - _to(fitted, decimals)) ** 2).sum()
@@ -46,7 +47,7 @@ def residuals(fit: Fit, rows: FirstRows, estimates: Numbers) -> Residuals:
         rows_x, rows_offset, coefficients = (Figures(part, digits).shown for part in (x, offset, beta))
         return bool((_to(rows_x @ coefficients + rows_offset, decimals) == shown).all())
 
-    digits = fewest(gives_fitted, USUAL, MOST) if len(beta) <= exact.MOST_COLUMNS else USUAL
+    digits = fewest(gives_fitted, USUAL, MOST) if len(beta) <= MOST_SUMMED else USUAL
     return Residuals(observed, shown, observed - shown, adds_up(decimals), digits)
 
 

@@ -10,6 +10,7 @@ from betahat.engine.fit import Fit
 from betahat.explain.numbers.exact import MOST_COLUMNS
 
 MOST_LISTED = 20  # up to here every row is written out
+MOST_SUMMED = 12  # terms of a fitted equation that is written out whole
 _FIRST = 6
 _MOST_EXACT = 1000
 

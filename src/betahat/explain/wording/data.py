@@ -8,12 +8,11 @@ from betahat.engine.fit import Fit
 from betahat.explain.numbers.digits import USUAL, Figures, Numbers
 from betahat.explain.numbers.estimates import predicting_digits
 from betahat.explain.numbers.exact import is_typed
-from betahat.explain.numbers.rows import MOST_LISTED, FirstRows
+from betahat.explain.numbers.rows import MOST_LISTED, MOST_SUMMED, FirstRows
 from betahat.explain.wording.page import Page, places
 
 _MOST_FACTORS = 12
 _MOST_DUMMIES = 3
-_MOST_EQUATION_TERMS = 12
 _TYPED_DIGITS = 15
 
 
@@ -64,7 +63,7 @@ def write_equation(page: Page, fit: Fit, rows: FirstRows, left: str, estimates: 
     if fit.schema.formula.intercept:
         factors[0] = None
     terms = page.combination(
-        Figures(estimates, predicting_digits(fit, rows, estimates)), factors, _MOST_EQUATION_TERMS
+        Figures(estimates, predicting_digits(fit, rows, estimates)), factors, MOST_SUMMED
     )
     page.equation(f"{left} = #terms" + " + o" * bool(fit.schema.formula.offsets), terms=terms)
 
@@ -89,7 +88,7 @@ def row_sum(page: Page, fit: Fit, rows: FirstRows, estimates: Figures) -> Math:
     factors: list[object] = [page.number(x, estimates.digits) for x in rows.x[0, fit.basis.columns]]
     if fit.schema.formula.intercept:
         factors[0] = None
-    terms = page.combination(estimates, factors, _MOST_EQUATION_TERMS)
+    terms = page.combination(estimates, factors, MOST_SUMMED)
     if rows.offset is None:
         return terms
     return page.maths("#terms + #offset", terms=terms, offset=page.number(rows.offset[0], estimates.digits))

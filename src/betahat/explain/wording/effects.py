@@ -6,6 +6,7 @@ from betahat.document import Text
 from betahat.engine.fit import Fit
 from betahat.explain.numbers.digits import USUAL, Figures, needed
 from betahat.explain.numbers.estimates import linear_predictor
+from betahat.explain.numbers.exact import zeroed
 from betahat.explain.numbers.rows import FirstRows
 from betahat.explain.wording.data import data_digits, estimated_names, row_numbers, row_sum
 from betahat.explain.wording.likelihood import LINKS, is_logit
@@ -103,7 +104,8 @@ def write_odds_ratios(page: Page, fit: Fit, limits: Intervals) -> None:
 def write_prediction(page: Page, fit: Fit, rows: FirstRows) -> None:
     estimates, x = fit.estimates[fit.basis.columns], rows.x[0, fit.basis.columns]
     offset = 0.0 if rows.offset is None else rows.offset[0]
-    eta = Figures(np.array(x @ estimates + offset))
+    total = np.array(x @ estimates + offset)
+    eta = Figures(zeroed(total, np.abs(total), np.abs(x) @ np.abs(estimates)))
     digits = needed(lambda x, b, o: x @ b + o, eta, x, estimates, offset)
     named = list(zip(estimated_names(fit), page.cells(x, data_digits(x)), strict=True))[
         fit.schema.formula.intercept :

@@ -40,12 +40,12 @@ def write_iteration(page: Page, fit: Fit, rows: FirstRows, path: Course, number:
     before, after = path.points[number - 1 : number + 1]
     last = number == path.last and number > 1
     page.step("worked_glm.last_title" if last else "worked_glm.iteration_title", number=number)
-    row = int(rows.positions[0]) + 1
+    row = int(rows.positions[found.example]) + 1
     if before.theta is None:
         page.say("worked_glm.from_start", row=row)
     else:
         page.say("worked_glm.from_estimates", row=row, before=number - 1)
-    page.lines(*_first_row(page, fit, rows, found))
+    page.lines(*_one_row(page, fit, rows, found))
     columns = [row_numbers(page, rows), (page.maths("y"), page.cells(rows.y, data_digits(rows.y)))]
     for header, values in (
         (r"\eta", found.eta),
@@ -139,13 +139,14 @@ def _formulas(fit: Fit) -> tuple[str, str]:
     )
 
 
-def _first_row(page: Page, fit: Fit, rows: FirstRows, found: Solve) -> tuple[Math, Math]:
-    m, times = (1.0, "") if rows.weights is None else (rows.weights[0], r"#m \cdot")
-    o, less = (0.0, "") if rows.offset is None else (rows.offset[0], "- #o")
-    row = {"e": found.eta[0], "o": o, "y": rows.y[0], "p": found.mu[0]}
+def _one_row(page: Page, fit: Fit, rows: FirstRows, found: Solve) -> tuple[Math, Math]:
+    i = found.example
+    m, times = (1.0, "") if rows.weights is None else (rows.weights[i], r"#m \cdot")
+    o, less = (0.0, "") if rows.offset is None else (rows.offset[i], "- #o")
+    row = {"e": found.eta[i], "o": o, "y": rows.y[i], "p": found.mu[i]}
     if is_logit(fit):
         return (
-            page.line("w", rf"{times} #p \cdot (1 - #p)", lambda m, p: m * p * (1 - p), m=m, p=found.mu[0]),
+            page.line("w", rf"{times} #p \cdot (1 - #p)", lambda m, p: m * p * (1 - p), m=m, p=found.mu[i]),
             page.line(
                 "z",
                 rf"#e {less} + \frac{{#y - #p}}{{#p \cdot (1 - #p)}}",
@@ -153,9 +154,9 @@ def _first_row(page: Page, fit: Fit, rows: FirstRows, found: Solve) -> tuple[Mat
                 **row,
             ),
         )
-    slope = found.slope[0]
+    slope = found.slope[i]
     with np.errstate(all="ignore"):
-        variance = m * slope**2 / found.weight[0]
+        variance = m * slope**2 / found.weight[i]
     return (
         page.line(
             "w", rf"\frac{{{times} #s^2}}{{#v}}", lambda m, s, v: m * s**2 / v, m=m, s=slope, v=variance
