@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import betahat as bh
-from betahat.errors import OptionError
+from betahat.errors import BetahatWarning, OptionError
 from betahat.inference import submodels
 from betahat.inference.anova import term_tests
 from betahat.language import Language
@@ -76,6 +76,12 @@ def test_columns_do_not_depend_on_the_arguments():
 def test_no_residual_df_gives_no_test():
     table = bh.lm("y ~ x", {"y": [1, 3], "x": [0, 1]}).anova()
     close(table.row(0)[1:], [1, 2, 2, np.nan, np.nan])
+
+
+def test_a_fit_that_did_not_converge_warns_again():
+    model = bh.logit("am ~ wt + hp", data("mtcars"), max_iter=1)
+    with pytest.warns(BetahatWarning, match="converge"):
+        model.anova()
 
 
 def test_bad_options_are_refused():

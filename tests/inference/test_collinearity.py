@@ -29,6 +29,7 @@ def test_nearly_dependent_columns_keep_their_digits():
 
 def test_one_term_or_none():
     close(bh.lm("dist ~ speed", data("cars")).vif()["gvif"], [1])
+    assert bh.lm("dist ~ 0 + offset(speed)", data("cars")).vif().is_empty()
     assert bh.lm("dist ~ 1", data("cars")).vif().columns == ["term", "df", "gvif", "adjusted"]
 
 

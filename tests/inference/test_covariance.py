@@ -116,6 +116,14 @@ def test_aliased_and_infinite_estimates_have_no_error_and_spare_the_rest():
     close(errors, [*spared, np.nan, np.nan], 1e-4)
 
 
+@pytest.mark.filterwarnings("ignore::betahat.errors.BetahatWarning")
+def test_clusters_of_separated_rows_still_count():
+    model = bh.logit("y ~ x", {"y": [0, 0, 1, 1], "x": [1, 2, 3, 4]})
+    covariance = covariance_of(model._fit, cluster=list("aabc"))
+    assert covariance.clusters == 3
+    assert np.isnan(covariance.std_errors).all()
+
+
 def test_a_robust_covariance_implies_wald_odds_ratios():
     model = bh.logit("low ~ lwt + race", data("birthwt"))
     ratios = model.odds_ratios(vcov="HC1")

@@ -50,7 +50,7 @@ def test_one_coefficient_has_its_own_interval():
 
 def test_any_name_can_be_written():
     frame = data("esoph").with_columns(data("esoph")["ncontrols"].alias("n de niños"))
-    model = bh.lm("ncases ~ agegp + alcgp * `n de niños` + poly(sqrt(ncontrols), 2)", frame[:80])
+    model = bh.lm("ncases ~ agegp + alcgp * `n de niños` + poly(log1p(ncontrols), 2)", frame[:80])
     for name, estimate in model.coef.items():
         for spelling in (name, name.replace("`", "")):
             if np.isfinite(estimate):

@@ -55,6 +55,7 @@ class TermTests:
 def term_tests(fit: Fit, kind: str = "sequential", test: str | None = None) -> TermTests:
     """Each term after those before it ("sequential"), or after all that do not contain it ("type2")."""
     check_choice("kind", kind, KINDS)
+    warn_unconverged(fit)
     test, axes, pairs = choose_test(fit, test), Orthonormal(fit), _pairs(fit, kind)
     if fit.family.is_linear and not any(revives_aliased(fit, kept) for pair in pairs for kept in pair):
         numbers = [_projected(axes, kind, *pair) for pair in pairs]
@@ -74,6 +75,11 @@ def term_tests(fit: Fit, kind: str = "sequential", test: str | None = None) -> T
     return TermTests(
         fit, kind, test, df.astype(np.intp), fall, df_residual, residual, *deviance_test(fit, test, fall, df)
     )
+
+
+def warn_unconverged(*fits: Fit) -> None:
+    """A deviance that is not the least makes every test from it wrong, so the fit's warning is repeated."""
+    warn(notice for fit in fits for notice in fit.notices if notice.code == "not_converged")
 
 
 def choose_test(fit: Fit, test: str | None) -> str:

@@ -86,7 +86,7 @@ def breusch_pagan(fit: Fit) -> BreuschPagan:
 
     total, products, sums, plain = fit.design.reduce(task)
     inverse = fit.covariance if plain is None else algebra.inverse(algebra.forced_cholesky(plain.matrix()))
-    explained, df = products @ inverse @ products, fit.rank - 1
+    explained, df = float(products @ inverse @ products), fit.rank - 1
     if sums is not None and (left := rows - sums @ inverse @ sums) > 1e-9 * rows:
         explained, df = explained + (sums @ inverse @ products) ** 2 / left, df + 1
     if df < 1:

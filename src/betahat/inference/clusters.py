@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from betahat.arrays import Floats, Integers
 from betahat.design.block import Block
 from betahat.design.design import Design
-from betahat.engine.fit import Fit
 from betahat.errors import DataError
 from betahat.sources.rows import Factor
 
@@ -27,26 +26,30 @@ _LOOSE_NUMBERS = 1 << 24  # fewer than this are not worth gathering before the e
 
 @dataclass(frozen=True)
 class Clusters:
-    """The rows of `Fit.design`, with their clusters in the column `name`."""
+    """A design's rows, with their clusters in the column `name`."""
 
     design: Design
     name: str
     rows: int
 
     @classmethod
-    def of(cls, fit: Fit, cluster: Any) -> "Clusters":
+    def of(cls, design: Design, cluster: Any) -> "Clusters":
         """`cluster` is a column's name, or one label for each input row."""
-        design, rows = fit.design, fit.totals.rows
+        rows = design.tally.complete
         if isinstance(cluster, str):
             return cls(design.with_columns([cluster]), cluster, rows)
         return cls(design.with_inputs(design.inputs.with_values(_APART, cluster)), _APART, rows)
+
+    def count(self) -> int:
+        """How many clusters there are. It takes a pass."""
+        return self._batch(lambda block, index, count: (np.empty((0, count)), []), 0, 0, 1)[0].shape[1]
 
     def sums(self, summing: Summing, numbers: int) -> Iterator[tuple[Floats, list[int]]]:
         """Batches (`numbers`, clusters) of whole clusters' sums. Each cluster is in one batch."""
         batches = 1
         if self.rows * numbers > _MOST_NUMBERS:
-            count = self._batch(lambda block, index, count: (np.empty((0, count)), []), 0, 0, 1)[0].shape[1]
-            batches = min(ceil(count * numbers / _MOST_NUMBERS), count)
+            count = self.count()
+            batches = max(min(ceil(count * numbers / _MOST_NUMBERS), count), 1)
         return (self._batch(summing, numbers, batch, batches) for batch in range(batches))
 
     def _batch(self, summing: Summing, numbers: int, batch: int, batches: int) -> tuple[Floats, list[int]]:

@@ -25,7 +25,7 @@ def inflation(fit: Fit, groups: Sequence[Sequence[int]]) -> tuple[Integers, Floa
 
     A group that is wholly aliased has an infinite GVIF, and one with an infinite estimate has NaN.
     """
-    term_of, start = np.array(fit.schema.term_of), int(fit.schema.formula.intercept)
+    term_of, start = np.array(fit.schema.term_of, np.intp), int(fit.schema.formula.intercept)
     group_of = np.full(len(fit.schema.formula.terms) + 1, -1)
     for place, terms in enumerate(groups):
         group_of[list(terms)] = place
@@ -33,7 +33,7 @@ def inflation(fit: Fit, groups: Sequence[Sequence[int]]) -> tuple[Integers, Floa
     # The predictors as vectors in orthonormal columns, without their part along the intercept.
     vectors = algebra.invert_root(Orthonormal(fit).loadings[start:, start:])
     if (owners < 0).any():
-        vectors, owners = np.linalg.qr(vectors[:, owners >= 0], mode="r"), owners[owners >= 0]
+        vectors, owners = _triangle(vectors[:, owners >= 0]), owners[owners >= 0]
     duals = algebra.invert_root(vectors).T
     logs = [
         _log_volume(vectors[:, owners == k]) + _log_volume(duals[:, owners == k]) for k in range(len(groups))
@@ -51,9 +51,9 @@ def inflation(fit: Fit, groups: Sequence[Sequence[int]]) -> tuple[Integers, Floa
 
 def _log_volume(vectors: Floats) -> float:
     """Half the log-determinant of the vectors' cross-products."""
-    sides = (
-        np.linalg.qr(vectors, mode="r").diagonal()
-        if vectors.shape[1] > 1
-        else np.linalg.norm(vectors, axis=0)
-    )
-    return float(np.log(np.abs(sides)).sum())
+    return float(np.log(np.abs(_triangle(vectors).diagonal())).sum())
+
+
+def _triangle(vectors: Floats) -> Floats:
+    """The R of their QR decomposition."""
+    return np.asarray(np.linalg.qr(vectors, mode="r"))

@@ -8,7 +8,7 @@ import numpy as np
 from betahat.arrays import Floats
 from betahat.engine.fit import Fit
 from betahat.errors import ModelError, quoted
-from betahat.inference.anova import choose_test, deviance_test
+from betahat.inference.anova import choose_test, deviance_test, warn_unconverged
 from betahat.inference.result import Spoken
 from betahat.inference.sketch import Sketch, sketch
 from betahat.inference.submodels import column_space, penalised_rise
@@ -51,6 +51,7 @@ def comparison(one: Fit, other: Fit, test: str | None = None) -> Comparison:
     inner, outer = (sketch(fit, buckets, renumber) for fit in (smaller, larger))
     _check_same_rows(smaller, larger, inner, outer)
     _check_nested(smaller, larger, inner, outer)
+    warn_unconverged(smaller, larger)
     fall = smaller.deviance - larger.deviance
     if larger.settings.method == "firth":
         wanted = np.vstack([inner.columns, inner.offset - outer.offset]).T

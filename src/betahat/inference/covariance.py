@@ -41,7 +41,6 @@ def covariance_of(fit: Fit, vcov: str = "classical", cluster: Any = None) -> Cov
     check_choice("vcov", vcov, KINDS)
     if vcov == "classical" and cluster is None:
         return classical(fit)
-    from betahat.inference.clusters import Clusters
     from betahat.inference.sandwich import Scores, cluster_meat, row_meat
 
     is_lm = fit.settings.command == "lm"
@@ -52,7 +51,7 @@ def covariance_of(fit: Fit, vcov: str = "classical", cluster: Any = None) -> Cov
     if cluster is None:
         meat, pinned = row_meat(fit, scores, kind)
     else:
-        meat, pinned, count = cluster_meat(fit, scores, kind, Clusters.of(fit, cluster))
+        meat, pinned, count = cluster_meat(fit, scores, kind, cluster)
         if count < _FEW_CLUSTERS:
             notices.append(Notice("few_clusters", Message("robust.few_clusters", count=count)))
     if pinned:

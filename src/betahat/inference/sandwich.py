@@ -3,8 +3,10 @@
 MacKinnon and White (1985) for rows; Zeileis, Köll and Graham (2020) for clusters.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from math import sqrt
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +18,12 @@ from betahat.engine.fit import Fit
 from betahat.errors import DataError, ModelError
 from betahat.inference.clusters import Clusters, column_sums
 from betahat.inference.leverage import Hat
+from betahat.sources.threads import single_threaded_blas
 
 POWERS = {"HC0": 0.0, "HC1": 0.0, "HC2": 0.5, "HC3": 1.0}  # of 1 - leverage, by which a score is divided
 
 _NO_RESIDUAL = 1e-4  # in standard deviations
+_THREADED_NUMBERS = 10_000  # on fewer, BLAS starts no threads and limiting it would only cost time
 
 
 @dataclass(frozen=True)
@@ -70,9 +74,9 @@ def row_meat(fit: Fit, scores: Scores, kind: str) -> tuple[Floats, list[int]]:
     return meat.matrix() * (fit.totals.rows / fit.df_residual if kind == "HC1" else 1), pinned
 
 
-def cluster_meat(fit: Fit, scores: Scores, kind: str, clusters: Clusters) -> tuple[Floats, list[int], int]:
+def cluster_meat(fit: Fit, scores: Scores, kind: str, cluster: Any) -> tuple[Floats, list[int], int]:
     """The meat, the rows of leverage one, and the number of clusters."""
-    width, power = fit.basis.width, POWERS[kind]
+    width, power, clusters = fit.basis.width, POWERS[kind], Clusters.of(fit.design, cluster)
 
     def summing(block: Block, index: Integers, count: int) -> tuple[Floats, list[int]]:
         score, weight = scores(block)
@@ -84,10 +88,14 @@ def cluster_meat(fit: Fit, scores: Scores, kind: str, clusters: Clusters) -> tup
 
     meat, pinned, count = np.zeros((width, width)), [], 0
     for batch, rows in clusters.sums(summing, 2 * width * (width + 1) if power else width):
-        sums = _adjusted(batch, scores.hat, kind) if power else batch
-        meat += np.dot(sums, sums.T)
+        # On a busy machine, BLAS's threads spend far longer waiting for each other than on this thin product.
+        with single_threaded_blas() if batch.size > _THREADED_NUMBERS else nullcontext():
+            sums = _adjusted(batch, scores.hat, kind) if power else batch
+            meat += np.dot(sums, sums.T)
         pinned += rows
         count += sums.shape[1]
+    if fit.separation is not None:  # separated rows have no score, but their clusters count
+        count = Clusters.of(fit.rows, cluster).count()
     if count < 2:
         raise DataError("robust.one_cluster", name=clusters.name.strip("()"))
     if not power:

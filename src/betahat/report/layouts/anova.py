@@ -9,6 +9,8 @@ from betahat.inference.anova import TermTests
 from betahat.language import Language
 from betahat.report.tested import SYMBOLS, by_columns, cells, p_cells
 
+_DECIMALS = 4  # of a statistic, as R prints it
+
 
 def lay_out(result: TermTests, language: Language) -> Document:
     """A linear model's table ends in a row for the residuals, as R's does."""
@@ -24,7 +26,7 @@ def lay_out(result: TermTests, language: Language) -> Document:
         texts = list(map(language.integer, table[name])) if "df" in name else cells(language, table[name])
         columns.append((language(f"testing.{name}"), texts))
     if fit.family.estimates_dispersion:  # otherwise the statistic is the deviance itself
-        columns.append((SYMBOLS[result.test], cells(language, table["statistic"])))
+        columns.append((SYMBOLS[result.test], cells(language, table["statistic"].round(_DECIMALS))))
     columns.append((language("testing.p_value"), p_cells(language, table["p_value"])))
     notes: list[Text] = [language(f"testing.{result.kind}")]
     if fit.settings.method == "firth":

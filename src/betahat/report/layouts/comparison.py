@@ -11,16 +11,18 @@ from betahat.report.tested import by_columns, result_line
 
 
 def lay_out(result: Comparison, language: Language) -> Document:
-    formulas, dfs, deviances = zip(result.smaller, result.larger, strict=True)
+    models = result.smaller, result.larger
     size = language("testing.residual_sum_sq" if result.is_linear else "testing.residual_deviance")
     columns = [
-        (language("testing.model"), list(formulas)),
-        (language("testing.df_residual"), list(map(language.integer, dfs))),
-        (size, alike(language, deviances, 6)),
+        (language("testing.model"), [model.formula for model in models]),
+        (language("testing.df_residual"), [language.integer(model.df_residual) for model in models]),
+        (size, alike(language, [model.deviance for model in models], 6)),
     ]
     blocks: list[Block] = [
         by_columns(columns, [language("testing.penalised")] * result.is_penalised),
-        result_line(language, result.test, result.statistic, result.df, dfs[1], result.p_value),
+        result_line(
+            language, result.test, result.statistic, result.df, result.larger.df_residual, result.p_value
+        ),
     ]
     if not isnan(result.p_value):
         better = result.p_value < SIGNIFICANT
