@@ -40,6 +40,8 @@ class Judge:
 
     def means(self, block: Block) -> Floats:
         """The predictions; not finite where the link gives none."""
+        if not self.family.is_binomial:
+            return self.family.mu(self.predictor.eta(block))
         coefficients, separation = self.predictor.coefficients, self.predictor.separation
         eta = replace(block, dense=block.dense[:0], dense_slots=block.dense_slots[:0]).eta(coefficients)
         # BLAS rounds a block's last rows its own way, which would break ties between equal rows.
@@ -50,7 +52,7 @@ class Judge:
             eta = np.where(sides == 0, eta, np.copysign(np.inf, sides))
         mu = self.family.mu(eta)
         # The log and identity links can carry a new row's probability out of range.
-        return mu if all(self.family.link.open_ends) or not self.family.is_binomial else mu.clip(0, 1)
+        return mu if all(self.family.link.open_ends) else mu.clip(0, 1)
 
     def arbitrary(self, block: Block) -> Mask:
         """The rows about which the fitted ones say nothing, such as those of a level that they lack."""

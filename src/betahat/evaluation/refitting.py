@@ -4,7 +4,7 @@ On many rows every draw's maximum is close to the fit's own, so the draws step t
 share each pass. Any that is not plainly regular goes to the engine, as all do on few rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from betahat.engine.maximum import AS_R_ROWS
 from betahat.errors import DataError
 from betahat.evaluation.fitted import Judge
 from betahat.evaluation.resampling import Draw
+from betahat.progress import Advance
 
 _LEAST_PIVOT = 0.05  # of the whole fit's: under it, a draw may have lost the rows that identify a column
 _CLOSE = 1e-7  # the error left in a typical row's eta, in units of its own noise
@@ -31,17 +32,21 @@ class Refit(NamedTuple):
     separated: bool = False
 
 
-def refit(fit: Fit, draws: Sequence[Draw]) -> list[Refit]:
-    """The fit to the training rows of each draw."""
+def refit(fit: Fit, draws: Sequence[Draw], advance: Advance) -> list[Refit]:
+    """The fit to the training rows of each draw. It advances by one for each, in all."""
     regular = fit.converged and fit.separation is None and fit.settings.method == "ml" and fit.dispersion > 0
-    solved = _together(fit, draws) if regular and fit.totals.rows > AS_R_ROWS else {}
-    judge = Judge.of(fit)
-    return [
-        Refit(replace(judge, predictor=Predictor(fit.basis.to_centred(solved[k]), None)))
-        if k in solved
-        else _alone(fit, draw)
-        for k, draw in enumerate(draws)
-    ]
+    solved: dict[int, Floats] = {}
+    judge, left, refits = Judge.of(fit), 1.0, []
+    if regular and fit.totals.rows > AS_R_ROWS:
+        for newly in _together(fit, draws):
+            solved |= newly
+            left /= 2  # how many passes are still to come is not known
+            advance(left * len(draws))
+    for k, draw in enumerate(draws):
+        predictor = Predictor(fit.basis.to_centred(solved[k]), None) if k in solved else None
+        refits.append(Refit(replace(judge, predictor=predictor)) if predictor else _alone(fit, draw))
+        advance(left)
+    return refits
 
 
 def _alone(fit: Fit, draw: Draw) -> Refit:
@@ -52,19 +57,18 @@ def _alone(fit: Fit, draw: Draw) -> Refit:
     return Refit(Judge.of(again) if again.converged else None, again.separation is not None)
 
 
-def _together(fit: Fit, draws: Sequence[Draw]) -> dict[int, Floats]:
-    """Theta for the draws on which Newton's steps, with the first Hessian throughout, settle quickly."""
+def _together(fit: Fit, draws: Sequence[Draw]) -> Iterator[dict[int, Floats]]:
+    """After each pass, theta for the draws on which Newton's steps, with the first Hessian, have settled."""
     thetas: dict[int, Floats] = {}
-    solved: dict[int, Floats] = {}
     roots, lengths = {}, {}
     for k, (score, root) in _first_pass(fit, draws).items():
         step = algebra.solve(root, score)
         thetas[k], roots[k], lengths[k] = fit.theta + step, root, _length(fit, root, step)
-    if fit.family.is_linear:
-        return thetas
+    yield thetas if fit.family.is_linear else {}
     for _ in range(_MOST_PASSES):
-        if not thetas:
+        if fit.family.is_linear or not thetas:
             break
+        solved: dict[int, Floats] = {}
         scores = _scores(fit, [(draws[k], theta) for k, theta in thetas.items()])
         for k, score in zip(list(thetas), scores, strict=True):
             step = algebra.solve(roots[k], score)
@@ -74,7 +78,7 @@ def _together(fit: Fit, draws: Sequence[Draw]) -> dict[int, Floats]:
                 solved[k] = theta
             elif length < _SLOW * before:
                 thetas[k], lengths[k] = theta, length
-    return solved
+        yield solved
 
 
 def _length(fit: Fit, root: Floats, step: Floats) -> float:

@@ -72,6 +72,7 @@ class _Run:
         pooled = None
         for batch in self._batches(folds):
             summary = self._score(batch)
+            self.advance(len(batch))
             pooled = summary if pooled is None else pooled + summary
         return self.metrics(pooled)
 
@@ -80,7 +81,7 @@ class _Run:
         for batch in self._batches(samples):
             for judge, draw in batch:
                 yield self.metrics(self._score([(judge, draw)])) - self.metrics(self._score([(judge, None)]))
-                self.advance(0.5)
+                self.advance(1)
 
     def metrics(self, summary: Scores | RegressionErrors | None) -> Floats:
         if isinstance(summary, RegressionErrors):
@@ -95,10 +96,9 @@ class _Run:
     def _batches(self, draws: Iterator[Draw]) -> Iterator[list[tuple[Judge, Draw]]]:
         size = min(max(_TOGETHER_CELLS // (self.fit.rank + 1) ** 2, 1), _TOGETHER)
         while batch := list(islice(draws, size)):
-            refits = refit(self.fit, batch)
+            refits = refit(self.fit, batch, self.advance)
             self.troubles["failed"] += sum(judge is None for judge, _ in refits)
             self.troubles["separated"] += sum(separated for _, separated in refits)
-            self.advance(len(batch) * (1 if batch[0].is_fold else 0.5))
             if fitted := [(judge, draw) for (judge, _), draw in zip(refits, batch, strict=True) if judge]:
                 yield fitted
 
@@ -130,7 +130,8 @@ def validate(fit: Fit, method: str, folds: int, repeats: int | None, seed: int) 
     own = model_scores(fit).scores if fit.family.is_binomial else model_errors(fit)
     plan, units = plan_of(fit, own, seed)
     folds = _whole("folds", folds, 2, min(units, MOST_LISTED)) if is_kfold else 1
-    with progress(Message("validation.progress"), folds * repeats) as advance, np.errstate(invalid="ignore"):
+    work = 2 * folds * repeats  # each draw is fitted, then scored
+    with progress(Message("validation.progress"), work) as advance, np.errstate(invalid="ignore"):
         run = _Run(fit, advance)
         apparent = run.metrics(own)
         if is_kfold:
