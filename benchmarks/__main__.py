@@ -8,6 +8,7 @@ import argparse
 import json
 import subprocess
 import sys
+import time
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
@@ -42,8 +43,9 @@ def chosen_cases(suite: str, only: str, options: Options) -> list[Race | Budget]
 def run_suite(suite: str, cases: list[Race | Budget], options: Options) -> list[RaceResult | BudgetResult]:
     results = []
     for case in cases:
+        start = time.perf_counter()
         results.append(case.run(options))
-        print(tables.line(results[-1]), file=sys.stderr, flush=True)
+        print(f"{time.perf_counter() - start:5.1f} s {tables.line(results[-1])}", file=sys.stderr, flush=True)
     print(f"\n## {suite.capitalize()}\n\n{tables.tables(results)}", flush=True)
     return results
 
@@ -71,7 +73,8 @@ def main() -> int:
 
     alarms = [f"{case.name}: {case.alarm}" for cases in results.values() for case in cases if case.alarm]
     if "scaling" in suites:
-        command = [sys.executable, "-m", "benchmarks.scaling", *["--quick"] * options.quick]
+        print("\n## Scaling\n", flush=True)
+        command = [sys.executable, "-m", "benchmarks.scaling", *["--rows=100000"] * options.quick]
         alarms += ["scaling: FAILED"] if subprocess.run(command, check=False).returncode else []
     for alarm in alarms:
         print(alarm, file=sys.stderr)

@@ -1,6 +1,5 @@
 """The two kinds of case, a race against peers and a figure with a limit, and how each is run."""
 
-import gc
 import tempfile
 import time
 import warnings
@@ -15,8 +14,6 @@ import polars as pl
 from benchmarks.contenders import Contender, Effort, Unavailable
 from betahat import BetahatError
 
-# Idle BLAS and OpenMP threads spin for a while, and would take a core from the next contender.
-PAUSE = 0.12
 FAILURES = (
     ArithmeticError,
     AttributeError,
@@ -150,13 +147,21 @@ class Race:
 def _effort_after(peers: list[Timing], effort: Effort) -> Effort:
     """A peer that is far behind the fastest so far cannot win, so that one run of it is enough."""
     leader = Target(1, "Python").rival(peers)
-    return replace(effort, most=min(effort.most, 0.2 + 2.5 * leader.seconds)) if leader else effort
+    return replace(effort, most=min(effort.most, 0.1 + 2 * leader.seconds)) if leader else effort
+
+
+def _wait_for_quiet(step: float = 0.01, longest: float = 0.5) -> None:
+    """Idle BLAS and OpenMP threads spin for a while, and would take a core from the next contender."""
+    for _ in range(round(longest / step)):
+        used = time.process_time()
+        time.sleep(step)
+        if time.process_time() - used < step / 10:
+            return
 
 
 def _attempt(contender: Contender, effort: Effort) -> tuple[Timing, Any]:
     if effort.runs > 1:
-        gc.collect()
-        time.sleep(PAUSE)
+        _wait_for_quiet()
     try:
         with warnings.catch_warnings(action="ignore"):
             seconds, answer = contender.measure(effort)

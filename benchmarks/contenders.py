@@ -28,7 +28,7 @@ class Effort:
     """Run a job `runs` times and for `least` seconds, but start no run after `most` seconds."""
 
     runs: int = 3
-    least: float = 0.15
+    least: float = 0.1
     most: float = 1.5
 
 
