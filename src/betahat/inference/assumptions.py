@@ -88,7 +88,7 @@ def breusch_pagan(fit: Fit) -> BreuschPagan:
     inverse = fit.covariance if plain is None else algebra.inverse(algebra.forced_cholesky(plain.matrix()))
     explained, df = float(products @ inverse @ products), fit.rank - 1
     if sums is not None and (left := rows - sums @ inverse @ sums) > 1e-9 * rows:
-        explained, df = explained + (sums @ inverse @ products) ** 2 / left, df + 1
+        explained, df = explained + float((sums @ inverse @ products) ** 2 / left), df + 1
     if df < 1:
         raise ModelError("diagnosis.needs_predictor")
     # Residuals all of one size leave nothing to explain but rounding.
