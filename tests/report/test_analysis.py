@@ -36,8 +36,8 @@ def test_the_short_form_holds_the_whole_analysis():
 
 
 def test_a_tiny_odds_ratio_is_also_given_per_a_readable_unit():
-    assert "x1 1.0000738 0.9999564 1.0002184 0.223 per 1000 1.077" in short(Analysis(FIT))
-    assert "x1 (per 10000) 2.092" in short(Analysis(FIT, per={"x1": 10_000}))
+    assert "x1 1.0000738 0.9999564 1.0002184 0.223 per 10000 2.092" in short(Analysis(FIT))
+    assert "x1 (per 1000) 1.077" in short(Analysis(FIT, per={"x1": 1000}))
 
 
 def test_slow_profiles_give_way_to_labelled_wald_intervals(monkeypatch):

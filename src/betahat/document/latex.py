@@ -26,7 +26,7 @@ from betahat.document.nodes import (
     Verbatim,
     pieces,
 )
-from betahat.document.pictures import Folder, picture
+from betahat.document.pictures import ON_PAPER, Folder, picture
 from betahat.document.tables import Column, Grid, key_share
 from betahat.language import Language
 
@@ -114,7 +114,7 @@ def _block(block: Block, caption: Text, language: Language, folder: Folder) -> s
             return "\n".join([*tables, *notes, r"\medskip"])
         case Figure():
             drawn = picture(block)
-            size = rf"width={drawn.width:.2f}in,height=0.85\textheight,keepaspectratio"
+            size = rf"width={ON_PAPER * drawn.width:.2f}in,height=0.85\textheight,keepaspectratio"
             lines = [rf"\centering\fit{{\includegraphics[{size}]{{{folder.add(drawn)}}}}}\par\smallskip"]
             return _environment(
                 "center", [_environment("minipage", [*lines, _styled(r"\small", caption)], r"{\linewidth}")]

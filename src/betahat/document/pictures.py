@@ -12,6 +12,7 @@ from betahat.document.nodes import Figure
 from betahat.errors import fold
 
 _DPI = 200
+ON_PAPER = 0.8  # of a figure's size: its words match the captions', and two figures fit a page
 
 
 @dataclass(frozen=True)

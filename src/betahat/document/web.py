@@ -1,5 +1,6 @@
 """A document as one HTML file that needs no network and no script, or as a fragment for a notebook."""
 
+import re
 from base64 import b64encode
 from functools import cache
 from html import escape
@@ -31,6 +32,7 @@ from betahat.document.tables import Column, Grid, plain
 from betahat.language import Language
 
 _TAGS = {Strong: "strong", Emphasis: "em", Code: "code"}
+_PERCENTAGE = re.compile(r"(?<![\d.,])[\d.,]+ %")  # Spanish has a space there, which must not end a line
 _HEADINGS_FOR_CONTENTS = 5
 _PAPER = 84  # digits across a printed page
 _PAGE = """<!DOCTYPE html>
@@ -89,7 +91,7 @@ def _inline(text: Text) -> str:
     parts = []
     for piece in pieces(text):
         if isinstance(piece, str):
-            parts.append(escape(piece))
+            parts.append(_PERCENTAGE.sub(r'<span class="whole">\g<0></span>', escape(piece)))
         elif isinstance(piece, Math):
             parts.append(mathml.inline(piece))
         else:

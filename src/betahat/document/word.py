@@ -29,7 +29,7 @@ from betahat.document.nodes import (
     Verbatim,
     pieces,
 )
-from betahat.document.pictures import picture
+from betahat.document.pictures import ON_PAPER, picture
 from betahat.document.tables import Grid, key_share, plain
 from betahat.document.word_styles import NAMESPACES, TABLE_TYPE, TEXT_WIDTH, blank, rule
 from betahat.language import Language
@@ -122,7 +122,7 @@ def _numbering(file: WordFile) -> str:
 
 def _add_picture(file: WordFile, figure: Figure) -> None:
     drawn = picture(figure)
-    points = min(72 * drawn.width, TEXT_WIDTH, _TALLEST * drawn.width / drawn.height)
+    points = min(72 * ON_PAPER * drawn.width, TEXT_WIDTH, _TALLEST * drawn.width / drawn.height)
     shape = file.add_paragraph(style="Picture").add_run().add_picture(io.BytesIO(drawn.png), Pt(points))
     shape._inline.docPr.set("descr", plain(figure.alt or figure.caption))
 

@@ -21,7 +21,7 @@ from betahat.inference.profile import profile_seconds
 from betahat.language import Message
 from betahat.sources.source import Table
 
-_PATIENCE = 3.0  # seconds
+_PATIENCE = 2.0  # seconds by the estimate, which can be a third short
 _CORES = 2  # fixed, so that the same data gets the same intervals on every machine
 
 

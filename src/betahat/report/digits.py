@@ -68,8 +68,15 @@ def ratios(language: Language, *values: float, digits: int = _DIGITS) -> list[st
     """A ratio and its limits. If all are near 1 they get more digits: 1.0002009, never 1.000."""
     away = max((abs(value - 1) for value in values if math.isfinite(value)), default=0)
     if not 0 < away < 0.1:
-        return [language.number(value, digits) for value in values]
+        return [_in_full(language, value, digits) for value in values]
     return [language.fixed(value, min(digits - 1 - math.floor(math.log10(away)), 15)) for value in values]
+
+
+def _in_full(language: Language, value: float, digits: int) -> str:
+    """With its trailing zeros, so that a limit of 2.00 does not pass for exactly 2."""
+    if 1e-3 <= value < 10 ** (digits - 1) - 0.5:
+        return language.format(value, f"#.{digits}g")
+    return language.format(value, f".{digits}g") if value >= 1e7 else language.number(value, digits)
 
 
 def _shortest(value: float, digits: int) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from betahat.sources.rows import Column, Factor
 
 MOST_LISTED = 40  # up to here every row is shown
 _FIRST_ROWS = 15
-_MOST_COLUMNS = 8
+_MOST_COLUMNS = 6
 _DATA_DIGITS = 10
 
 
@@ -23,7 +23,9 @@ def data_table(fit: Fit, language: Language) -> Table:
     head, total = fit.rows.inputs.source.head(), fit.rows.tally.rows
     shown, names = min(_shown(total), head.size), list(head.columns)
     columns = {name: _cells(head.columns[name][:shown], language) for name in names[:_MOST_COLUMNS]}
-    notes = [language("handout.other_columns", names=names[_MOST_COLUMNS:])] * (len(names) > _MOST_COLUMNS)
+    notes = [language("handout.other_columns", shown=_MOST_COLUMNS, total=len(names))] * (
+        len(names) > _MOST_COLUMNS
+    )
     return _listing(np.arange(shown), columns, total, language("handout.data_caption"), notes, language)
 
 
@@ -71,7 +73,7 @@ def _listing(
     rows = list(zip((str(position + 1) for position in positions), *columns.values(), strict=True))
     if len(rows) < total:
         notes = [language("handout.first_rows", shown=len(rows), total=total), *notes]
-    return Table([language("handout.row"), *columns], rows, caption, notes)
+    return Table([language("handout.row"), *columns], rows, caption, [" ".join(notes)] if notes else [])
 
 
 def _cells(column: Column, language: Language) -> list[str]:
@@ -80,7 +82,11 @@ def _cells(column: Column, language: Language) -> list[str]:
     # Typed values are shown in full; computed ones would fill the page with digits.
     values = [float(str(value)) for value in column]
     typed = all(float(f"{value:.{_DATA_DIGITS}g}") == value for value in values if math.isfinite(value))
-    return [language.number(value, _DATA_DIGITS if typed else 5) for value in values]
+    return (
+        [language.number(value, _DATA_DIGITS) for value in values]
+        if typed
+        else digits.quartiles(language, np.array(values))
+    )
 
 
 def _to_four(value: float, language: Language) -> str:

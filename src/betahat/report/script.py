@@ -32,7 +32,7 @@ def r_script(fit: Fit, language: Language, *, most_embedded: int, portable: bool
         _fitting(fit, _formula(fit, renamed), language),
         _comparison(fit, language),
     ]
-    if not all(line.isascii() for lines in parts for line in lines):
+    if not all(line.isascii() or line.startswith("#") for lines in parts for line in lines):
         parts[0].append('if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))')
     return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from betahat.document import Block, Equation, Figure, Heading, Paragraph, Verbatim, sentence
@@ -18,7 +19,8 @@ from betahat.report.summary import callouts, event_of, summary_document
 
 Result = TypeVar("Result")
 
-_MOST_IN_EQUATION = 30
+_EQUATION_CHARACTERS = 500
+_COEFFICIENT_CHARACTERS = 10
 _MOST_PROFILED = 6  # coefficients; more panels than this are too small to read
 
 
@@ -46,7 +48,10 @@ class Page:
         draw = partial(
             plot, analysis.fit, kind, language, scores=scores, intervals=analysis.intervals, **options
         )
-        return [Figure(draw, caption(analysis.fit, kind, language))]
+        words = caption(analysis.fit, kind, language)
+        if kind == "curve" and analysis.covariance.kind != "classical":
+            words += " " + language("handout.classical_band")
+        return [Figure(draw, words)]
 
     @cached_property
     def _kinds(self) -> tuple[str, ...]:
@@ -68,9 +73,11 @@ def model(page: Page) -> list[Block]:
 
 def equation(page: Page) -> list[Block]:
     fit, language = page.analysis.fit, page.language
+    lengths = accumulate(len(name) + _COEFFICIENT_CHARACTERS for name in fit.schema.names)
+    most = max(sum(length <= _EQUATION_CHARACTERS for length in lengths), 2)
     blocks: list[Block] = [
         page.heading("handout.equation"),
-        Equation(fitted_equation(fit, language, most=_MOST_IN_EQUATION)),
+        Equation(fitted_equation(fit, language, most=most)),
     ]
     if page.full and fit.family.is_binomial:
         key = "handout.logit_symbols" if page.analysis.has_odds else "handout.probability_symbol"

@@ -8,10 +8,11 @@ from betahat.arrays import Floats
 from betahat.engine.fit import Fit
 
 _TINY, _HUGE = 0.01, 10.0  # slopes on a log scale whose ratios look like 1, or run to five digits
+_NEARLY = 0.2  # a spread of 70 or more counts as 100
 
 
 def readable_units(fit: Fit) -> Floats:
-    """For each column, 1 or, where a change of 1 says nothing, the power of ten just below its spread.
+    """For each column, 1 or, where a change of 1 says nothing, a power of ten near its spread.
 
     The spread comes from the standard error, as 1/√(variance · information), so it needs no rows.
     """
@@ -22,7 +23,7 @@ def readable_units(fit: Fit) -> Floats:
         if len(strand.numbers) != 1 or strand.factors or not fit.variances[j] * per_row > 0:
             continue
         if fit.schema.variables[strand.numbers[0][0]].suffixes == ("",):
-            power = math.floor(-math.log10(fit.variances[j] * per_row * fit.totals.weight) / 2)
+            power = math.floor(-math.log10(fit.variances[j] * per_row * fit.totals.weight) / 2 + _NEARLY)
             size = abs(fit.estimates[j])
             if (size < _TINY and power > 0) or (size > _HUGE and power < 0):
                 units[j] = 10.0**power
