@@ -1,11 +1,14 @@
 import unicodedata
+from datetime import date, datetime
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 
 import betahat as bh
+from tests.pieces import simulated
 
 Y = [1.0, 2, 4, 3, 7, 5, 9, 8, 6, 11, 10, 13]
 
@@ -66,6 +69,28 @@ def test_both_encodings_of_an_accent_are_one_level():
 def test_two_columns_that_r_would_name_alike_are_told_apart():
     model = bh.lm("y ~ g + g1", {"g": ["0", "1"] * 6, "g1": range(12), "y": Y})
     assert list(model.coef) == ["(Intercept)", "g1", "g1.1"]
+
+
+@pytest.mark.parametrize("unit", ["D", "s"])
+def test_new_dates_may_be_times_or_text_and_the_other_way_round(unit):
+    days = np.datetime64("2024-03-01") + np.arange(12)
+    model = bh.lm("y ~ d", {"d": days.astype(f"datetime64[{unit}]"), "y": Y})
+    for fourth in (date(2024, 3, 4), datetime(2024, 3, 4), pd.Timestamp("2024-03-04"), "2024-03-04"):
+        assert_allclose(model.predict({"d": fourth}), model.predict()[3])
+    with pytest.raises(bh.DataError, match="not a number"):
+        bh.lm("y ~ d", {"d": range(12), "y": Y}).predict({"d": date(2024, 3, 4)})
+
+
+def test_a_transform_gives_no_value_to_an_unreadable_cell():
+    model = bh.lm("y ~ I(x > 3) + pmin(x, 5)", {"x": range(12), "y": Y})
+    assert model.augment({"x": ["4", "n/d"]})["status"].to_list() == ["ok", "invalid value of x"]
+
+
+def test_equal_rows_get_equal_predictions_wherever_they_stand():
+    data = simulated(1000)
+    model = bh.logit("b ~ x * z * w * h + g", data)
+    for times in (1, 2, 7, 13, 50_003):
+        assert set(model.predict(data[[5] * times])) == {model.predict()[5]}
 
 
 def test_new_rows_may_be_typed_otherwise():

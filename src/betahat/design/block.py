@@ -95,18 +95,22 @@ class Block:
             kept=(np.arange(self.size) if self.kept is None else self.kept)[index],
         )
 
-    def eta(self, theta: Floats) -> Floats:
+    def eta(self, theta: Floats, ties: bool = False) -> Floats:
         """The linear predictor, offset included."""
-        eta = self.dot(theta)
+        eta = self.dot(theta, ties)
         if self.offset is not None:
             eta += self.offset
         return eta
 
-    def dot(self, theta: Floats) -> Floats:
-        """X theta: (width,) gives (rows,), and (k, width) gives (k, rows)."""
+    def dot(self, theta: Floats, ties: bool = False) -> Floats:
+        """X theta: (width,) gives (rows,), and (k, width) gives (k, rows).
+
+        BLAS rounds a block's last rows its own way. With `ties`, equal rows give equal results.
+        """
         padded = np.zeros((*theta.shape[:-1], self.width + 1), self.dense.dtype)
         padded[..., :-1] = theta
-        product = np.dot(padded.take(self.dense_slots, axis=-1), self.dense)
+        weights = padded.take(self.dense_slots, axis=-1)
+        product = _in_order(weights, self.dense) if ties else np.dot(weights, self.dense)
         for strip in self.strips:
             product += strip.times(padded.take(strip.slots, axis=-1).take(strip.cells, axis=-1))
         return product
@@ -168,6 +172,13 @@ class Block:
                 1 if strip.values is None else strip.values
             )
         return matrix[:-1].T
+
+
+def _in_order(weights: Floats, dense: Floats) -> Floats:
+    """The weighted sum of the rows of `dense`, added one after another."""
+    if dense.shape[1] == 1:  # einsum would take this for a dot product, and add in another order
+        return _in_order(weights, np.repeat(dense, 2, axis=1))[:1]
+    return np.einsum("i,ij->j", weights, dense)
 
 
 def stack(blocks: list[Block]) -> Block:

@@ -1,23 +1,35 @@
 """New data read as the training data was, even if a number is typed as text or a level as a number."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from functools import lru_cache
 
 import numpy as np
 
 from betahat.arrays import Floats
 from betahat.design.event import class_key
-from betahat.design.schema import Kind
-from betahat.sources.rows import Column, Factor, Rows, number_label
+from betahat.design.formula import Expr
+from betahat.design.schema import Kind, Schema
+from betahat.design.values import Values, read_values, unreadable_cells
+from betahat.sources.rows import Column, Factor, Rows, clock_of, number_label
 
 _TRUTH = {"true": 1, "verdadero": 1, "t": 1, "1": 1, "false": 0, "falso": 0, "f": 0, "0": 0}
 _INVALID = -2
+_DAY = 86_400
 
 
 def kind_of(column: Column) -> Kind:
     if isinstance(column, Factor):
         return "logical" if column.order == "logical" else "text"
-    return "number"
+    return clock_of(column) or "number"
+
+
+def read_new(schema: Schema, exprs: Sequence[Expr], rows: Rows) -> Values:
+    """Evaluate `exprs` on rows other than the training ones."""
+    rows = conform(rows, schema.kinds)
+    values = read_values(exprs, rows, schema.learned)
+    values.unreadable = unreadable_cells(exprs, rows)
+    return values
 
 
 def conform(rows: Rows, kinds: Mapping[str, Kind]) -> Rows:
@@ -31,6 +43,12 @@ def conform(rows: Rows, kinds: Mapping[str, Kind]) -> Rows:
 
 
 def _convert(column: Column, kind: Kind) -> Column:
+    if not isinstance(column, Factor) and kind not in ("text", "logical"):
+        if clock_of(column) is None:
+            return column
+        if kind == "number":
+            return np.where(np.isnan(column), np.nan, np.inf)
+        return column / _DAY if kind == "dates" else column * _DAY
     if not isinstance(column, Factor):
         distinct, codes = np.unique(column, return_inverse=True)
         known = distinct[distinct == distinct]
@@ -39,6 +57,10 @@ def _convert(column: Column, kind: Kind) -> Column:
         return Factor(column.codes, column.labels)
     if kind == "number":
         return _numbers(column.labels, column.order == "logical")[column.codes]
+    if kind != "logical":
+        return np.array([*map(_seconds, column.labels), np.nan])[column.codes] / (
+            _DAY if kind == "dates" else 1
+        )
     truth = [_TRUTH.get(class_key(label), _INVALID) for label in column.labels]
     return Factor(np.array([*truth, -1], np.int8)[column.codes], ("FALSE", "TRUE"), "logical")
 
@@ -46,6 +68,14 @@ def _convert(column: Column, kind: Kind) -> Column:
 @lru_cache(maxsize=16)
 def _numbers(labels: tuple[str, ...], logical: bool) -> Floats:
     return np.array([0.0, 1.0, np.nan] if logical else [*map(_number, labels), np.nan])
+
+
+def _seconds(label: str) -> float:
+    try:
+        moment = datetime.fromisoformat(label.strip())
+    except ValueError:
+        return np.inf
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def _number(label: str) -> float:

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from betahat.arrays import Floats, Integers, Mask
 from betahat.design.basis import Basis
 from betahat.design.block import Block
-from betahat.design.conforming import conform
+from betahat.design.conforming import read_new
 from betahat.design.encoding import encode
 from betahat.design.formula import Expr
 from betahat.design.inputs import Inputs
@@ -55,8 +55,10 @@ class Encoder:
     def values(self, rows: Rows, exprs: Sequence[Expr] | None = None) -> Values:
         """Some of the schema's expressions, by default all, on a run of rows."""
         exprs = self.schema.exprs if exprs is None else exprs
-        return read_values(
-            exprs, conform(rows, self.schema.kinds) if self.foreign else rows, self.schema.learned
+        return (
+            read_new(self.schema, exprs, rows)
+            if self.foreign
+            else read_values(exprs, rows, self.schema.learned)
         )
 
     def centred(self, values: Values, dtype: DTypeLike = np.float64) -> Block:

@@ -16,7 +16,7 @@ INTERCEPT = "(Intercept)"
 MOST_COLUMNS = 5000
 _MOST_DENSE_DUMMIES = 6  # up to here dummies are quicker than codes
 
-Kind: TypeAlias = Literal["number", "text", "logical"]
+Kind: TypeAlias = Literal["number", "dates", "times", "text", "logical"]
 
 
 @dataclass(frozen=True)

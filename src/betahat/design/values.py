@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from betahat.arrays import Integers, Mask
-from betahat.design.formula import Expr, Learned, Matrix, Value, evaluate
+from betahat.design.formula import Expr, Learned, Matrix, Value, column, evaluate
 from betahat.errors import DataError
 from betahat.sources.rows import Factor, Rows
 
@@ -39,6 +39,8 @@ class Values:
     parts: dict[Expr, Value]  # numbers are float64
     kept: Integers | None = None  # None for all
 
+    unreadable: Sequence[Flaws] = ()  # cells of new data that a formula must not give a value to
+
     @property
     def size(self) -> int:
         return self.rows.size if self.kept is None else len(self.kept)
@@ -55,7 +57,7 @@ class Values:
 
     def screen(self) -> list[Flaws]:
         """Find the unusable values."""
-        flaws = []
+        flaws = list(self.unreadable)
         for expr, part in self.parts.items():
             if isinstance(part, Factor):
                 if part.codes.min(initial=0) < 0:
@@ -92,6 +94,16 @@ def read_values(exprs: Sequence[Expr], rows: Rows, learned: Learned) -> Values:
         part = rows.columns[expr.word] if expr.kind == "column" else evaluate(expr, rows, learned)
         parts[expr] = np.ascontiguousarray(part, np.float64) if isinstance(part, np.ndarray) else part
     return Values(rows, parts)
+
+
+def unreadable_cells(exprs: Sequence[Expr], rows: Rows) -> list[Flaws]:
+    """The invalid cells that `exprs` read. `I(x > 3)` would otherwise take one for a large number."""
+    flaws = []
+    for name in dict.fromkeys(name for expr in exprs if not expr.name for name in expr.columns):
+        cells = rows.columns[name]
+        if (invalid := cells.codes < -1 if isinstance(cells, Factor) else np.isinf(cells)).any():
+            flaws.append(Flaws(column(name), np.zeros_like(invalid), invalid))
+    return flaws
 
 
 def any_of(masks: Iterable[Mask]) -> Mask:

@@ -74,7 +74,7 @@ class Predictor:
 
     def eta(self, block: Block, bound: float = np.inf) -> Floats:
         """Separated rows get ±`bound`. `Family.working` needs a finite one: give `FAR`."""
-        eta = block.eta(self.coefficients)
+        eta = block.eta(self.coefficients, ties=True)
         if self.separation is None:
             return eta
         sides = self.separation.sides(block)

@@ -36,23 +36,13 @@ class Judge:
 
     @classmethod
     def of(cls, fit: Fit) -> "Judge":
-        return cls(fit.family, fit.predictor, Scorer.of(fit).dependency, fit.settings.access.budget)
+        return cls(fit.family, fit.predictor, Scorer.of(fit).dependency, fit.settings.access.order_budget)
 
     def means(self, block: Block) -> Floats:
         """The predictions; not finite where the link gives none."""
-        if not self.family.is_binomial:
-            return self.family.mu(self.predictor.eta(block))
-        coefficients, separation = self.predictor.coefficients, self.predictor.separation
-        eta = replace(block, dense=block.dense[:0], dense_slots=block.dense_slots[:0]).eta(coefficients)
-        # BLAS rounds a block's last rows its own way, which would break ties between equal rows.
-        for coefficient, values in zip(coefficients[block.dense_slots], block.dense, strict=True):
-            eta += coefficient * values
-        if separation is not None:
-            sides = separation.sides(block)
-            eta = np.where(sides == 0, eta, np.copysign(np.inf, sides))
-        mu = self.family.mu(eta)
+        mu = self.family.mu(self.predictor.eta(block))
         # The log and identity links can carry a new row's probability out of range.
-        return mu if all(self.family.link.open_ends) else mu.clip(0, 1)
+        return mu.clip(0, 1) if self.family.is_binomial and not all(self.family.link.open_ends) else mu
 
     def arbitrary(self, block: Block) -> Mask:
         """The rows about which the fitted ones say nothing, such as those of a level that they lack."""

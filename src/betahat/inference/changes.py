@@ -64,7 +64,7 @@ def _of_column(design: Design, head: Block, source: Expr, binary: set[Expr]) -> 
     factors = [v for v in readers if v.levels and v.expr.columns == (name,)]
     if len(reach.moving) == 1 and factors and is_grouping(factors[0].expr):
         yield _of_variable(schema, factors[0], name, binary)
-    elif schema.kinds[name] != "number" or any(_relabels(v.expr, source) for v in factors):
+    elif schema.kinds[name] in ("text", "logical") or any(_relabels(v.expr, source) for v in factors):
         yield Change(name, reach, _distinct_values(design, source, factors))
     elif source in binary:
         yield Change(name, reach, {**_BINARY})

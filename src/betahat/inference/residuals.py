@@ -53,5 +53,5 @@ def residuals(fit: Fit, kind: str) -> Floats:
 
 def residual_distribution(fit: Fit, kind: str = "deviance") -> Distribution:
     """The residuals of the rows that count, for their quantiles."""
-    of_block, limit = Residuals.of(fit, kind), fit.settings.access.budget
+    of_block, limit = Residuals.of(fit, kind), fit.settings.access.order_budget
     return fit.rows.reduce(lambda block: Distribution.of(of_block(block), limit=limit))

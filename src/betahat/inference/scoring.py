@@ -9,13 +9,13 @@ import numpy as np
 from betahat.arrays import GOLDEN, Floats, Integers, Mask
 from betahat.design.basis import Basis
 from betahat.design.block import Block
-from betahat.design.conforming import conform
+from betahat.design.conforming import read_new
 from betahat.design.design import block_rows
 from betahat.design.encoding import encode, level_codes, unseen_level_error
 from betahat.design.formula import Expr
 from betahat.design.inputs import Inputs
 from betahat.design.schema import Schema, Variable
-from betahat.design.values import Values, any_of, invalid_error, read_values, source_name
+from betahat.design.values import Values, any_of, invalid_error, source_name
 from betahat.engine.fit import Fit, Predictor
 from betahat.errors import DataError, Notice
 from betahat.language import Message
@@ -73,7 +73,7 @@ class Scorer:
         return np.array([eta, np.where(np.isinf(eta), np.nan, variance)])
 
     def run(self, rows: Rows, exprs: Sequence[Expr]) -> tuple[list[Floats], list[Problem], int]:
-        values = read_values(exprs, conform(rows, self.schema.kinds), self.schema.learned)
+        values = read_new(self.schema, exprs, rows)
         problems, unusable = self._screen(values)
         block = encode(
             self.schema, self.basis.centres, values if unusable is None else values.where(~unusable)

@@ -80,7 +80,7 @@ class Estimates:
             return self._profiled[key]
         found = intervals(self._fit, covariance, level, method)
         # Limits that were not found are sought afresh, so that their warning is given each time.
-        lost = np.isnan(found.lower + found.upper) & (covariance.std_errors > 0)
+        lost = (np.isnan(found.lower) | np.isnan(found.upper)) & (covariance.std_errors > 0)
         if found.method in ("profile", "spline") and not lost.any():
             self._profiled[key] = found
         return found

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from betahat.arrays import Integers
 from betahat.errors import DataError
-from betahat.sources.rows import Column, Factor, Order, number_label
+from betahat.sources.rows import CLOCKS, Column, Factor, Order, number_label
 
 _PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
 _NATIVE = (
@@ -72,7 +72,9 @@ def to_series(values: Any, name: str) -> pl.Series:
     if isinstance(values, np.ndarray):
         values = _flat(values, name)
         if values.dtype.kind == "M":
-            return pl.Series(name, values.astype("datetime64[us]"))
+            return pl.Series(
+                name, values if values.dtype == "datetime64[D]" else values.astype("datetime64[us]")
+            )
         if values.dtype.kind in "fiub" and not np.ma.isMaskedArray(values):
             return pl.Series(name, values)
         values = values.tolist()
@@ -119,7 +121,10 @@ def _numbers(series: pl.Series) -> NDArray[Any]:
     if isinstance(dtype, pl.Float64 | pl.Float32):
         return series.to_numpy()
     numbers = (series.to_physical() if dtype.is_temporal() else series).cast(pl.Float64).to_numpy()
-    return numbers / _PER_SECOND[dtype.time_unit] if isinstance(dtype, pl.Datetime | pl.Duration) else numbers
+    if isinstance(dtype, pl.Datetime | pl.Duration):
+        numbers = numbers / _PER_SECOND[dtype.time_unit]
+    clock = "dates" if isinstance(dtype, pl.Date) else "times" if isinstance(dtype, pl.Datetime) else None
+    return numbers.view(CLOCKS[clock]) if clock else numbers
 
 
 def _codes(series: pl.Series) -> Integers:
@@ -145,7 +150,7 @@ def _from_pandas(series: Any, name: str) -> Column | Deferred:
 def _pandas_series(series: Any, name: str) -> pl.Series:
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return pl.Series(name, series.to_numpy())
+        return to_series(series.to_numpy(), name)
     if dtype.kind in "fiub":
         numbers = pl.Series(name, series.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)))
         return numbers.set(pl.Series(np.asarray(series.isna())), None)

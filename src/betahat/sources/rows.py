@@ -55,6 +55,15 @@ class Rows:
     offset: int = 0  # the position of the first row in the whole input
 
 
+# Dates are days, and times seconds, since 1970. The dtype says which, so that new rows can be converted.
+CLOCKS = {clock: np.dtype(np.float64, metadata={"clock": clock}) for clock in ("dates", "times")}
+
+
+def clock_of(numbers: NDArray[Any]) -> Literal["dates", "times"] | None:
+    """Whether a column of numbers was one of dates, or of times."""
+    return numbers.dtype.metadata.get("clock") if numbers.dtype.metadata else None
+
+
 def sort_labels(labels: Iterable[str], order: Order) -> list[str]:
     """Labels in the order of their levels. It never depends on the machine's locale."""
     if order == "text":

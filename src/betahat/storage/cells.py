@@ -27,15 +27,15 @@ class Cells:
 
     def typed(self, cells: pl.Series, kind: Kind) -> Typed:
         """A raw column as a column of this `kind` in training."""
-        if kind != "number" or cells.dtype.is_temporal():
-            values = cells if kind == "number" else self.file.labels(cells)
+        if kind in ("text", "logical") or cells.dtype.is_temporal():
+            values = self.file.labels(cells) if kind in ("text", "logical") else cells
             return Typed(values, pl.repeat(False, len(cells), eager=True))
         values = self.file.numbers(cells)
         unreadable = values.is_nan().fill_null(False)
         if not unreadable.any():
             return Typed(values, unreadable)
         labels = self.file.labels(cells)
-        if form := self._date_format(labels.filter(unreadable), values.count()):
+        if kind != "number" and (form := self._date_format(labels.filter(unreadable), values.count())):
             days = dates(labels, form)
             return Typed(days, values.is_not_null() & days.is_null())
         return Typed(values.fill_nan(None), unreadable)

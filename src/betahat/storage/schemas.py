@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from betahat.design.event import Classes, class_key
 from betahat.design.formula import Expr, Formula, Matrix, column, parse_formula
 from betahat.design.formula.signatures import AGGREGATES
 from betahat.design.outcome import Outcome
-from betahat.design.schema import Schema, Variable
+from betahat.design.schema import Kind, Schema, Variable
 from betahat.design.values import read_values
 from betahat.errors import BetahatError
 from betahat.sources.rows import Factor, Rows
@@ -32,10 +32,7 @@ def schema_entries(schema: Schema) -> dict[str, Any]:
 
 def read_schema(text: Entry, entry: Entry, domain: str) -> Schema:
     """The schema in `entry`, whose formula the user wrote as `text`."""
-    kinds = {
-        name: entry["columns"][name].choice(("number", "text", "logical"))
-        for name in entry["columns"].names()
-    }
+    kinds = {name: entry["columns"][name].choice(get_args(Kind)) for name in entry["columns"].names()}
     formula = _formula(text, entry["expanded_formula"], tuple(kinds))
     weights = None if entry["weights"].value is None else column(entry["weights"].choice(kinds))
     outcome = Outcome(formula, weights, domain, _classes(entry["classes"]))
