@@ -140,6 +140,15 @@ def test_a_report_never_overwrites_its_data(tmp_path, monkeypatch):
         assert (tmp_path / name).read_text(encoding="utf-8") == content
 
 
+def test_changed_rows_are_refused_even_where_no_plot_would_read_them(tmp_path):
+    x = np.random.default_rng(0).normal(size=600_000)
+    y = np.sin(x)
+    model = bh.lm("y ~ x", {"x": x, "y": y})
+    y[5] += 1
+    with pytest.raises(bh.BetahatError, match="changed"):
+        model.report(tmp_path / "report.txt")
+
+
 def test_a_warning_leads_the_report_and_is_given_once():
     text = Shown(document_of(bh.logit("b ~ g", {"g": [0, 0, 0, 0, 1, 1, 1], "b": [0, 1, 0, 1, 1, 1, 1]})))
     assert text.count("Quasi-complete") == 1

@@ -20,6 +20,8 @@ _DATA_DIGITS = 10
 
 def data_table(fit: Fit, language: Language) -> Table:
     """The columns that the model reads, dropped rows included."""
+    if not fit.rows.inputs.source.stable:
+        fit.rows.reduce(lambda block: 0)  # only a whole pass refuses rows that have changed since the fit
     head, total = fit.rows.inputs.source.head(), fit.rows.tally.rows
     shown, names = min(_shown(total), head.size), list(head.columns)
     columns = {name: _cells(head.columns[name][:shown], language) for name in names[:_MOST_COLUMNS]}
