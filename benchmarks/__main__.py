@@ -27,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", metavar="TEXT", default="", help="the cases whose names hold every word of TEXT")
     add("--list", action="store_true", help="name the cases and run none")
     add("--quick", action="store_true", help="a smoke test: small data, one run each")
-    add("--all-peers", action="store_true", help="also the peers that are over ten times the fastest's time")
+    add("--all-peers", action="store_true", help="also the slowest peers, which are otherwise left out")
     add("--json", metavar="PATH", type=Path, help="write the results there too")
     arguments = parser.parse_args()
     for unknown in set(arguments.suites) - set(SUITES):

@@ -36,7 +36,7 @@ class Effort:
 class Contender:
     name: str
     measure: Callable[[Effort], tuple[float, Any]]  # the best time in seconds, and the answer
-    slow: bool = False  # known to take over ten times the fastest peer's time: needs --all-peers
+    slow: bool = False  # far behind the fastest peer, or half a minute by itself: needs --all-peers
 
 
 def best_time(job: Job, effort: Effort, before: Job | None = None) -> tuple[float, Any]:

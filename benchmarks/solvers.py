@@ -129,7 +129,7 @@ def python_solvers(problem: Problem) -> list[tuple[str, Solver, bool]]:
         ("rustystats", rustystats, kind != "probit", wasteful),
         ("scikit-learn", scikit_learn, kind != "probit", False),
         ("glum", glum, kind != "probit", False),
-        ("statsmodels", statsmodels, True, wasteful or (large and kind == "lm")),
+        ("statsmodels", statsmodels, True, wasteful or (large and (kind == "lm" or problem.width > 500))),
     ]
     return [(name, solver, slow) for name, solver, able, slow in peers if able]
 
