@@ -1,10 +1,11 @@
 """What the layouts of evaluations share: the same result on several sets of rows, side by side."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from betahat.document import Block, Document, Table
 from betahat.evaluation.result import Evaluation
-from betahat.language import Language
+from betahat.language import Language, Message
 from betahat.report.summary import callouts
 
 _ROWS = {False: "judged.fitted_rows", True: "judged.test_rows", None: "judged.value"}
@@ -42,9 +43,18 @@ def level_text(language: Language, level: float) -> str:
     return language("common.percent", number=language.number(100 * level, 6))
 
 
-def notes(results: Iterable[Evaluation], language: Language) -> list[Block]:
-    """The results' notices, each once."""
-    return callouts(dict.fromkeys(notice for result in results for notice in result.notices), language)
+def notes(results: Sequence[Evaluation], language: Language) -> list[Block]:
+    """The results' notices, each once. One that does not hold for them all says whose it is."""
+    notices = [
+        notice
+        if all(notice in other.notices for other in results)
+        else replace(
+            notice, wording=Message("judged.only", rows=rows_label(result, language), notice=notice.wording)
+        )
+        for result in results
+        for notice in result.notices
+    ]
+    return callouts(dict.fromkeys(notices), language)
 
 
 def titled(key: str, result: Evaluation, blocks: Sequence[Block], language: Language) -> Document:
