@@ -59,7 +59,7 @@ def test_a_model_without_rows_is_judged_on_the_hold_out_alone():
 
 
 def test_hold_out_figures_stand_beside_the_fitted_ones():
-    text = short(Analysis(FIT, test=other_rows(FIT, CARS[:12])))
+    text = short(Analysis(FIT, test=other_rows(FIT, CARS[:8])))
     assert text.count("In-sample Hold-out") == 3
     assert "Note: (Hold-out)" in text
     linear = bh.lm("x1 ~ x2", CARS)._fit
