@@ -29,7 +29,6 @@ class FileTable:
         self._threads, self._budget = threads, budget
         self.names = tuple(dict.fromkeys(name for member in members for name in member.names))
         self.files: Sequence[DataFile] = [member.file for member in members]
-        self._file = self.only_file
         self._labelled: set[str] = set()
         self._held: dict[tuple[str, bool], list[Piece]] = {}  # by name and whether as text: one for each file
         self._streamed: tuple[Wanted, Source] | None = None  # the latest

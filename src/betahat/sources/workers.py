@@ -17,6 +17,7 @@ import numpy as np
 
 from betahat.errors import BetahatError, DataError, Notice
 from betahat.language import using
+from betahat.sources.allocator import reusing_memory
 from betahat.sources.pieces import Kinds, Piece, fingerprint
 from betahat.sources.rows import Rows
 from betahat.sources.source import add
@@ -77,7 +78,7 @@ def guarded(lang: str, function: Callable[..., Result], *arguments: Any) -> Resu
     for argument in arguments:
         if isinstance(argument, BetahatError):
             return argument
-    with using(lang):
+    with using(lang), reusing_memory():
         try:
             return function(*arguments)
         except BetahatError as error:
