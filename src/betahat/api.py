@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     max_iter: int | None  # 100
     threads: int | None
     memory: str | int | None  # how much may be spent on holding rows, such as "256MB"
+    cluster: Any  # a Dask scheduler's address or a client, whose workers are to read the files
     lang: str | None  # "en" or "es", for the model's output, errors and notices
     X: Any  # with y, in place of a formula and data; the columns are called x1, x2, …
     y: Any
@@ -90,7 +91,9 @@ def _fit(
             )
         formula, data = _formula_and_data(formula, data, given)
         family = choose_family(family_name, link)
-        access = Access(given.get("threads"), given.get("memory"), _some(given, *_READING))
+        access = Access(
+            given.get("threads"), given.get("memory"), _some(given, *_READING), given.get("cluster")
+        )
         settings = Settings(command, access=access, **_some(given, "method", "tol", "max_iter"))
         request = Request(formula, family.domain, **_some(given, "weights", "ref", "event"))
         fit = fit_table(open_table(data, access), request, family, settings)
