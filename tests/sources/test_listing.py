@@ -28,7 +28,7 @@ def test_patterns_and_folders_are_in_natural_order_and_lists_in_their_own(tmp_pa
         "README.txt",
         "_temporary/p.csv",
     )
-    for paths in (tmp_path, tmp_path / "*.csv", tmp_path / "*"):
+    for paths in (tmp_path, tmp_path / "*.csv", tmp_path / "*", tmp_path / "**" / "*.csv"):
         assert names(paths) == ["P-1.csv", "p-2.csv", "p-10.csv"]
     assert names([tmp_path / "p-10.csv", tmp_path / "p-?.csv"])[0] == "p-10.csv"
 

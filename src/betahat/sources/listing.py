@@ -63,11 +63,12 @@ def _expand(name: str) -> list[tuple[str, str | None]]:
     elif os.path.lexists(path) or "://" in name or "\0" in name or not (wild := _PATTERN.search(path)):
         return [(name, None)]
     else:
-        matches = [Path(match) for match in glob.glob(path, recursive=True)]  # noqa: PTH207 (may be absolute)
+        root = os.path.dirname(path[: wild.start()]) or os.curdir  # noqa: PTH120 (keeps a last separator)
+        found = glob.glob(path, recursive=True)  # noqa: PTH207 (the pattern may be absolute)
+        matches = [Path(match) for match in found if not any(map(_is_hidden, _folders(match, root)))]
         folders = [str(match) for match in matches if match.is_dir() and not _is_hidden(match.name)]
         files = [str(match) for match in matches if match.is_file() and _is_data(match.name, path)]
         files += _of_one_kind(name, [file for folder in folders for file in _walk(folder)])
-        root = os.path.dirname(path[: wild.start()]) or os.curdir  # noqa: PTH120 (keeps a last separator)
     if not files:
         raise FileError("streaming.no_match", path=name)
     return [(file, root) for file in sorted(set(files), key=_natural)]
@@ -109,8 +110,12 @@ def _natural(path: str) -> tuple[list[str | int], str]:
     return [int(part) if at % 2 else part for at, part in enumerate(parts)], path
 
 
+def _folders(path: str, root: str) -> tuple[str, ...]:
+    return Path(os.path.relpath(path, root)).parts[:-1]
+
+
 def _written_keys(path: str, root: str | None) -> dict[str, str | None]:
-    folders = Path(os.path.relpath(path, root)).parts[:-1] if root else ()
+    folders = _folders(path, root) if root else ()
     pairs = (folder.split("=", 1) for folder in folders if "=" in folder[1:])
     return {unquote(name): None if value in ("", _HIVE_NULL) else unquote(value) for name, value in pairs}
 
