@@ -24,7 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; by default, all but scaling")
-    add("--only", metavar="TEXT", default="", help="the cases whose names hold every word of TEXT")
+    add("--only", metavar="TEXT", default="", help="one case's whole name, or words that the names must hold")
     add("--list", action="store_true", help="name the cases and run none")
     add("--quick", action="store_true", help="a smoke test: small data, one run each")
     add("--all-peers", action="store_true", help="also the slowest peers, which are otherwise left out")
@@ -35,9 +35,15 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def chosen_cases(suite: str, only: str, options: Options) -> list[Race | Budget]:
-    cases = import_module(f"benchmarks.{suite}").cases(options)
-    return [case for case in cases if all(word in case.name.lower() for word in only.lower().split())]
+def chosen_cases(suites: list[str], only: str, options: Options) -> dict[str, list[Race | Budget]]:
+    """By suite, the case named `only` or, if there is none, those whose names hold all its words."""
+    every = {suite: list(import_module(f"benchmarks.{suite}").cases(options)) for suite in suites}
+    exact = any(case.name == only for cases in every.values() for case in cases)
+
+    def wanted(name: str) -> bool:
+        return name == only if exact else all(word in name.lower() for word in only.lower().split())
+
+    return {suite: [case for case in cases if wanted(case.name)] for suite, cases in every.items()}
 
 
 def run_suite(suite: str, cases: list[Race | Budget], options: Options) -> list[RaceResult | BudgetResult]:
@@ -55,7 +61,7 @@ def main() -> int:
     arguments = parse_arguments()
     options = Options(arguments.quick, arguments.all_peers)
     suites = arguments.suites or DEFAULT_SUITES
-    chosen = {suite: chosen_cases(suite, arguments.only, options) for suite in suites if suite != "scaling"}
+    chosen = chosen_cases([suite for suite in suites if suite != "scaling"], arguments.only, options)
     if not any(chosen.values()) and "scaling" not in suites:
         sys.exit(f"No case matches {arguments.only!r}. See --list.")
     if arguments.list:

@@ -9,7 +9,7 @@ import polars as pl
 
 import betahat as bh
 from benchmarks import memory
-from benchmarks.cases import Agreement, Budget, Field, Options, Race, Target, count, relative
+from benchmarks.cases import Agreement, Budget, Field, Figure, Options, Race, Target, count, relative
 from benchmarks.contenders import Job, in_r, on_fresh, ours, python
 from benchmarks.problems import Problem, as_text, make
 from benchmarks.scripts import whole_process
@@ -29,7 +29,8 @@ def cases(options: Options) -> Iterator[Race | Budget]:
         (f"logit, {count(wide)} × {columns}", partial(make, "logit", wide, columns), 2.5, 5),
     ]
     for name, problem, must, goal in large_fits:
-        yield Race(name, partial(_fit, problem), Target(must), Target(goal))
+        with_r = not options.quick or name == with_factors or name.startswith("linear")  # R starts slowly
+        yield Race(name, partial(_fit, problem, with_r), Target(must), Target(goal))
     small, small_problem = "logit, 200 × 5, by formula", partial(make, "logit", 200, 5)
     yield Race(small, lambda _: by_formula(small_problem()), Target(5, "statsmodels"), Target(2, "R"))
     yield Race(
@@ -50,11 +51,11 @@ def cases(options: Options) -> Iterator[Race | Budget]:
             yield Budget(f"memory: {name}", partial(_memory, problem))
 
 
-def _fit(problem: Callable[[], Problem], _: Path) -> Field:
-    return fitting(problem(), with_r=True)
+def _fit(problem: Callable[[], Problem], with_r: bool, _: Path) -> Field:
+    return fitting(problem(), with_r)
 
 
-def _memory(problem: Callable[[], Problem], folder: Path) -> list:
+def _memory(problem: Callable[[], Problem], folder: Path) -> list[Figure]:
     return memory.growth(problem(), folder)
 
 
