@@ -63,3 +63,10 @@ def test_the_line_of_many_rows_solves_the_likelihood_equations(noise):
     result = calibration(observed=observed, predicted=expit(x))
     residuals = observed - expit(result.intercept + result.slope * x)
     assert [residuals.sum(), residuals @ x] == pytest.approx([0, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize("predicted", [[1e-300, 1 - 1e-16], [1e-320, 1 - 1e-16], [1 - 1e-16, 5e-324]])
+def test_calibration_in_the_large_survives_extreme_probabilities(predicted):
+    # With one row of each class, the two shifted logits are opposite.
+    result = calibration(observed=[1, 0], predicted=predicted)
+    assert result.in_the_large == pytest.approx(-logit(predicted).mean())

@@ -44,7 +44,9 @@ class Calibration(Evaluation):
     def in_the_large(self) -> float:
         """The intercept with the slope held at 1; above 0 when the predictions are too low."""
         events, others = map(_uncertain, self.scores.tallies)
-        return fit_intercept(events, others) if events.total and others.total else math.nan
+        return (
+            fit_intercept(events, others, self.scores.threads) if events.total and others.total else math.nan
+        )
 
     @property
     def table(self) -> pl.DataFrame:
@@ -66,7 +68,7 @@ class Calibration(Evaluation):
     def _line(self) -> tuple[float, float]:
         events, others = map(_uncertain, self.scores.tallies)
         slope = _limiting_slope(events, others)
-        return fit_line(events, others) if slope is None else (math.nan, slope)
+        return fit_line(events, others, self.scores.threads) if slope is None else (math.nan, slope)
 
 
 def calibration(

@@ -21,6 +21,7 @@ from betahat.families import Family
 from betahat.inference.scoring import Scorer
 from betahat.language import Message
 from betahat.sources.source import Table
+from betahat.sources.threads import default_threads
 
 Result = TypeVar("Result", bound=Evaluation)
 
@@ -81,6 +82,7 @@ def model_scores(fit: Fit, data: Table | None = None) -> ModelScores:
     if not fit.family.is_binomial:
         raise ModelError("inference.needs_binomial", family=fit.family.name)
     scores, notices = _judged(fit, data)
+    scores = replace(scores, threads=fit.settings.access.threads or default_threads())
     return ModelScores(scores, classes_of(fit), data is not None, notices)
 
 

@@ -12,8 +12,9 @@ from betahat.design.event import Classes, choose_event, class_key
 from betahat.errors import DataError, Notice
 from betahat.evaluation.scores import Scores, in_threads
 from betahat.language import Message
-from betahat.sources.columns import to_column
+from betahat.sources.columns import check_aligned, to_column
 from betahat.sources.rows import Column, Factor, number_label
+from betahat.sources.threads import default_threads
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Inputs:
         given = {"observed": observed, "predicted": predicted} | (
             {} if weights is None else {"weights": weights}
         )
+        check_aligned(given)
         columns = {name: _column(values, name) for name, values in given.items()}
         rows = len(columns["observed"])
         for name, column in columns.items():
@@ -94,8 +96,10 @@ class Inputs:
                 Notice("rows_dropped", Message("evaluation.rows_dropped", count=dropped, where=where))
             )
         if self.weights is None:
-            return Scores.of(predicted, events, others), notices
-        return Scores.of(predicted, self.weights * events, self.weights * others), notices
+            return Scores.of(predicted, events, others, threads=default_threads()), notices
+        return Scores.of(
+            predicted, self.weights * events, self.weights * others, threads=default_threads()
+        ), notices
 
 
 def _column(values: Any, name: str) -> Column:
@@ -104,11 +108,8 @@ def _column(values: Any, name: str) -> Column:
     if isinstance(values, list | tuple) and values and isinstance(values[0], list | tuple | np.ndarray):
         values = np.array(values, dtype=object)
     shape: tuple[int, ...] = getattr(values, "shape", ())
-    if len(shape) == 2:
-        if name == "predicted" and shape[1] == 2:
-            raise DataError("evaluation.two_columns")
-        if hasattr(values, "columns"):
-            values = values[values.columns[0]] if shape[1] == 1 else np.asarray(values)
+    if name == "predicted" and shape[1:] == (2,):
+        raise DataError("evaluation.two_columns")
     return to_column(values, name)
 
 
@@ -145,7 +146,7 @@ def _outcome(column: Column) -> Factor:
 
 def _two_numbers(numbers: NDArray[Any]) -> Factor | None:
     """`numbers` as a factor, or None if they have more than two distinct values."""
-    zeros, ones = in_threads(lambda value: numbers == value, (0, 1), len(numbers) // 4)
+    zeros, ones = in_threads(lambda value: numbers == value, (0, 1), len(numbers) // 4, default_threads())
     if np.count_nonzero(zeros) + np.count_nonzero(ones) == len(numbers):
         return Factor(ones.view(np.int8), ("0", "1"), "number")
     left = ~np.isnan(numbers)

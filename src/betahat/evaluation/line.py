@@ -41,42 +41,59 @@ class _Rows(NamedTuple):
         return _Rows(np.add.reduceat(self.weights * self.x, starts) / weights, self.y, weights)
 
 
-def fit_line(events: Tally, others: Tally) -> tuple[float, float]:
+def fit_line(events: Tally, others: Tally, threads: int) -> tuple[float, float]:
     """The intercept and slope, for probabilities inside (0, 1) that do not separate the classes."""
-    classes, centre = _centred(events, others)
-    level, slope = _maximum(classes, np.array([math.log(events.total / others.total), 0.0]))
+    classes, centre = _centred(events, others, threads)
+    level, slope = _maximum(classes, np.array([math.log(events.total / others.total), 0.0]), threads)
     return float(level - slope * centre), float(slope)
 
 
-def fit_intercept(events: Tally, others: Tally) -> float:
+def fit_intercept(events: Tally, others: Tally, threads: int) -> float:
     """The intercept when the slope is held at 1."""
-    classes, centre = _centred(events, others)
-    return float(_maximum(classes, np.array([math.log(events.total / others.total)]))[0] - centre)
+    classes, centre = _centred(events, others, threads)
+    odds = math.log(events.total / others.total)
+    level = _maximum(classes, np.array([odds]), threads)[0]
+    return float((_bracketed(classes, odds) if np.isnan(level) else level) - centre)
 
 
-def _centred(events: Tally, others: Tally) -> tuple[list[_Rows], float]:
+def _bracketed(classes: list[_Rows], odds: float) -> float:
+    """The level where the probabilities are so extreme that Newton's method finds no curvature."""
+    from scipy.optimize import brentq
+
+    events, others = classes
+
+    def imbalance(level: float) -> float:
+        missed = special.logsumexp(special.log_expit(-level - events.x), b=events.weights)
+        return float(missed - special.logsumexp(special.log_expit(level + others.x), b=others.weights))
+
+    reach = max(np.abs(rows.x).max() for rows in classes) + 1
+    return float(brentq(imbalance, odds - reach, odds + reach))
+
+
+def _centred(events: Tally, others: Tally, threads: int) -> tuple[list[_Rows], float]:
     """Both classes with weights that add up to 1, and the mean logit that was taken off them."""
     total = events.total + others.total
     classes = in_threads(
         lambda side: _Rows(special.logit(side[0].values), side[1], side[0].weights / total),
         [(events, 1.0), (others, 0.0)],
         len(events.values) + len(others.values),
+        threads,
     )
     centre = sum(dot(rows.weights, rows.x) for rows in classes)
     return [rows._replace(x=rows.x - centre) for rows in classes], centre
 
 
-def _maximum(classes: list[_Rows], start: Floats) -> Floats:
+def _maximum(classes: list[_Rows], start: Floats, threads: int) -> Floats:
     """The level, and the slope if `start` has one; NaN if they do not converge."""
     size, free = sum(len(rows.x) for rows in classes), len(start)
     if size > 4 * _ROUGH_ROWS:
-        rough = _maximum([rows.averaged() for rows in classes], start)
+        rough = _maximum([rows.averaged() for rows in classes], start, threads)
         start = rough if np.isfinite(rough).all() else start
     runs = [run for rows in classes for run in rows.runs()]
     totals = Totals(size, 1.0, float(classes[0].weights.sum()))
 
     def objective(theta: Floats) -> State:
-        sums = in_threads(partial(_sums, theta[0], theta[1] if free > 1 else 1.0), runs, size)
+        sums = in_threads(partial(_sums, theta[0], theta[1] if free > 1 else 1.0), runs, size, threads)
         deviance, score, information = reduce(add, sums)
         return State(theta, deviance, score[:free], information[:free, :free], totals)
 

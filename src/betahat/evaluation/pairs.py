@@ -26,13 +26,13 @@ class Pairs(NamedTuple):
         return (self.concordant + self.tied / 2) / (self.concordant + self.tied + self.discordant)
 
 
-def count_pairs(events: Tally, others: Tally) -> Pairs:
+def count_pairs(events: Tally, others: Tally, threads: int = 1) -> Pairs:
     """Compare two tallies, neither empty. The work grows with the shorter."""
     if len(events.values) > len(others.values):
-        mirror = count_pairs(others, events)
+        mirror = count_pairs(others, events, threads)
         return mirror._replace(concordant=mirror.discordant, discordant=mirror.concordant)
     starts = range(0, len(events.values), _SWEEP)
-    sweeps = in_threads(lambda start: _sweep(events, others, start), starts, len(events.values))
+    sweeps = in_threads(lambda start: _sweep(events, others, start), starts, len(events.values), threads)
     *sums, gaps = zip(*sweeps, strict=True)
     concordant, tied, discordant, event_squares, other_squares = map(math.fsum, sums)
     m, n = events.total, others.total

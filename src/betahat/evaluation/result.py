@@ -1,7 +1,6 @@
 """What the results for a binary outcome have in common."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,31 +9,23 @@ from scipy import special
 from betahat.arrays import Floats
 from betahat.design.event import Classes
 from betahat.errors import Notice
+from betahat.inference.result import Spoken
 from betahat.language import Message
-from betahat.printable import Printable
-
-if TYPE_CHECKING:
-    from betahat.document import Shown
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Evaluation(Printable):
+class Evaluation(Spoken):
     """Which rows were judged, and what to know about them."""
 
     classes: Classes
     held_out: bool | None  # False on the fitted rows, True on others, None for anyone's scores
     whole: bool  # whether the weights are whole numbers; if not, tests and intervals are NaN
     notices: list[Notice]
-    lang: str | None = None  # the language it prints in; None for the one in force
 
     @property
     def event(self) -> str:
         """The class that counts as positive."""
         return self.classes.event
-
-    def summary(self, lang: str | None = None, decimal: str = ".") -> "Shown":
-        """The result as text for a terminal, which a notebook shows as rich output."""
-        return super().summary(lang or self.lang, decimal)
 
 
 def weight_notices(whole: bool) -> list[Notice]:

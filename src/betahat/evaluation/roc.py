@@ -94,7 +94,7 @@ def roc(scores: Scores, classes: Classes, *, held_out: bool | None = None) -> Ro
     """The ROC analysis of `scores`."""
     scores.check_both_classes(classes)
     events, others = scores.tallies
-    pairs, whole = count_pairs(events, others), scores.whole
+    pairs, whole = count_pairs(events, others, scores.threads), scores.whole
     notices = weight_notices(whole)
     if whole and math.isnan(pairs.variance):
         notices.append(Notice("no_interval", Message("evaluation.no_interval")))

@@ -58,7 +58,7 @@ def compare_roc(a: Roc, b: Roc, *, paired: bool | None = None, lang: str | None 
         notices = weight_notices(whole)
         shared = _pairing(a, b, paired)
         if shared:
-            aucs, variance = _paired(*shared)
+            aucs, variance = _paired(*shared, min(a.scores.threads, b.scores.threads))
             df = math.inf
             if sum(len(part.values) for part in shared[0]) < max(a.scores.size, b.scores.size):
                 notices.append(Notice("rows_dropped", Message("evaluation.shared_rows")))
@@ -133,10 +133,12 @@ def _weights(part: Part) -> Floats:
     return np.ones(len(part.values)) if part.weights is None else part.weights
 
 
-def _paired(a: _Rows, b: _Rows) -> tuple[tuple[float, float], float]:
+def _paired(a: _Rows, b: _Rows, threads: int) -> tuple[tuple[float, float], float]:
     """Both areas, and the variance of their difference."""
     sides = [(a.events, a.others), (b.events, b.others), (a.others, a.events), (b.others, b.events)]
-    placed = in_threads(lambda side: _placements(*side), sides, len(a.events.values) + len(a.others.values))
+    placed = in_threads(
+        lambda side: _placements(*side), sides, len(a.events.values) + len(a.others.values), threads
+    )
     weights = _weights(a.events)
     first, second = (dot(weights, placements) / float(weights.sum()) for placements in placed[:2])
     variance = _variance_of_mean(placed[0] - placed[1], weights)

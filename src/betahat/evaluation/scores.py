@@ -1,8 +1,7 @@
 """The scores of the two classes: the one summary behind every order statistic of a binary outcome."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,6 +12,7 @@ from betahat.arrays import Floats
 from betahat.design.event import Classes
 from betahat.errors import DataError
 from betahat.inference.distribution import Distribution, Tally
+from betahat.sources.threads import map_reduce
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -31,6 +31,7 @@ class Scores:
     # None once the scores are in bins.
     outcomes: tuple[NDArray[np.uint8], ...] | None
     rows: int
+    threads: int = 1  # how many may work on them
 
     @classmethod
     def of(
@@ -40,6 +41,7 @@ class Scores:
         others: NDArray[Any] | None = None,
         *,
         limit: int | None = None,
+        threads: int = 1,
     ) -> "Scores":
         """A copy of finite `scores` (rows,), with each row's weight of either class (rows,).
 
@@ -53,14 +55,18 @@ class Scores:
         outcomes = is_other.view(np.uint8) * np.uint8(OTHER)
         outcomes += is_event.view(np.uint8)
         first, second = in_threads(
-            lambda w: Distribution.of(scores, w, limit=limit), (events, others), len(scores)
+            lambda w: Distribution.of(scores, w, limit=limit), (events, others), len(scores), threads
         )
-        return cls(first, second, (outcomes,), len(scores))._within_limit()
+        return cls(first, second, (outcomes,), len(scores), threads)._within_limit()
 
     def __add__(self, other: "Scores") -> "Scores":
         outcomes = None if self.outcomes is None or other.outcomes is None else self.outcomes + other.outcomes
         joined = Scores(
-            self.events + other.events, self.others + other.others, outcomes, self.rows + other.rows
+            self.events + other.events,
+            self.others + other.others,
+            outcomes,
+            self.rows + other.rows,
+            self.threads,
         )
         return joined._within_limit()
 
@@ -81,7 +87,7 @@ class Scores:
     @cached_property
     def tallies(self) -> tuple[Tally, Tally]:
         """The sorted scores of the events, and of the others."""
-        events, others = in_threads(Distribution.tally, (self.events, self.others), self.size)
+        events, others = in_threads(Distribution.tally, (self.events, self.others), self.size, self.threads)
         return events, others
 
     @property
@@ -116,13 +122,14 @@ class Scores:
         limit = self.events.limit
         newly_binned = self.outcomes is not None and (self.events.bins or self.others.bins)
         if limit is not None and (newly_binned or self.nbytes > limit):
-            return Scores(self.events.binned(), self.others.binned(), None, self.rows)
+            return replace(self, events=self.events.binned(), others=self.others.binned(), outcomes=None)
         return self
 
 
-def in_threads(task: Callable[[Item], Answer], items: Sequence[Item], rows: int) -> list[Answer]:
-    """`task` on each item, on two threads if there are enough `rows` to repay them."""
-    if rows < _ROWS_WORTH_A_THREAD:
+def in_threads(
+    task: Callable[[Item], Answer], items: Sequence[Item], rows: int, threads: int
+) -> list[Answer]:
+    """`task` on each item, on several threads if there are enough `rows` to repay them."""
+    if rows < _ROWS_WORTH_A_THREAD or threads == 1:
         return [task(item) for item in items]
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(task, items))
+    return map_reduce(lambda item: [task(item)], list.__add__, items, threads)

@@ -13,6 +13,7 @@ from betahat.arrays import Floats, Integers
 from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.errors import DataError
+from betahat.sources.columns import check_identifiers
 from betahat.sources.rows import Factor
 
 # From a block, each row's cluster (from 0) and how many there are, to sums (numbers, clusters) and any
@@ -123,6 +124,7 @@ def _labels(block: Block, name: str) -> tuple[pl.Series, Integers]:
     if isinstance(column, Factor):
         codes, index = _numbered(column.codes)
         return pl.Series([column.labels[code] for code in codes.tolist()], dtype=pl.String), index
+    check_identifiers(column, name.strip("()"))
     values, index = _numbered(column + 0)  # adding zero makes -0.0 and 0.0 one label
     return pl.Series(values), index
 

@@ -21,6 +21,9 @@ def array_columns(matrix: Any) -> dict[str, Any]:
         return dict(matrix)
     if hasattr(matrix, "columns") and all(isinstance(name, str) for name in matrix.columns):
         return {name: matrix[name] for name in matrix.columns}
+    if hasattr(matrix, "iloc"):  # each column keeps its type and its index
+        columns = [matrix] if matrix.ndim == 1 else [column for _, column in matrix.items()]
+        return {f"x{j + 1}": column for j, column in enumerate(columns)}
     return {f"x{j + 1}": column for j, column in enumerate(_matrix(matrix).T)}
 
 
@@ -37,6 +40,8 @@ def new_array_columns(matrix: Any, names: Sequence[str]) -> dict[str, Any]:
 def _matrix(values: Any) -> Any:
     try:
         matrix = values if np.ma.isMaskedArray(values) else np.asarray(values)
+        if matrix.dtype.kind == "U" and isinstance(values, list | tuple):
+            matrix = np.array(values, dtype=object)  # numbers beside text stay numbers
     except ValueError:
         raise DataError("inference.array_shape", shape="?") from None
     if matrix.ndim not in (1, 2):

@@ -3,9 +3,12 @@
 Dates become days, and times become seconds, since 1970, as in R. A blank label is missing.
 """
 
+import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -29,6 +32,8 @@ _NATIVE = (
     pl.UInt16,
     pl.UInt8,
 )
+_EXACT = 2**53  # past this, a float no longer tells neighbouring whole numbers apart
+_ROUNDED = np.dtype(np.float64, metadata={"rounded": True})
 _FEW_ROWS = 1000  # below this, Python's own dict encodes text sooner than polars starts to
 
 
@@ -42,6 +47,8 @@ class Deferred:
         return len(self.series)
 
     def __getitem__(self, rows: slice) -> NDArray[Any]:
+        if isinstance(self.series.dtype, pl.Int64 | pl.UInt64) and not self.series.has_nulls():
+            return self.series[rows].to_numpy()
         return _numbers(self.series[rows])
 
 
@@ -53,6 +60,7 @@ def to_column(values: Any, name: str) -> Column:
 
 def to_sliceable(values: Any, name: str) -> Column | Deferred:
     """Like `to_column`, but puts off conversions that would copy a whole column of numbers."""
+    values = _unframed(values, name)
     if isinstance(values, pl.Series):
         return _from_polars(values, name)
     if hasattr(values, "factorize"):
@@ -65,6 +73,7 @@ def to_sliceable(values: Any, name: str) -> Column | Deferred:
 
 def to_series(values: Any, name: str) -> pl.Series:
     """Any one-dimensional `values` as a polars series, with or without pyarrow."""
+    values = _unframed(values, name)
     if isinstance(values, pl.Series):
         return values.alias(name)
     if hasattr(values, "factorize"):
@@ -72,9 +81,10 @@ def to_series(values: Any, name: str) -> pl.Series:
     if isinstance(values, np.ndarray):
         values = _flat(values, name)
         if values.dtype.kind == "M":
-            return pl.Series(
-                name, values if values.dtype == "datetime64[D]" else values.astype("datetime64[us]")
-            )
+            coarse = np.datetime_data(values.dtype)[0] in "YMWD"
+            return pl.Series(name, values.astype("datetime64[D]" if coarse else "datetime64[us]"))
+        if values.dtype.kind == "m" and np.datetime_data(values.dtype)[0] not in "YM":
+            return pl.Series(name, values.astype("timedelta64[us]"))
         if values.dtype.kind in "fiub" and not np.ma.isMaskedArray(values):
             return pl.Series(name, values)
         values = values.tolist()
@@ -82,9 +92,73 @@ def to_series(values: Any, name: str) -> pl.Series:
         return pl.Series(name, values)
     if isinstance(values, str) or not isinstance(values, Iterable):
         values = [values]
-    # In a list of text or booleans, NaN is how pandas and NumPy spell a gap.
-    items = [item.item() if isinstance(item, np.generic) else item for item in values]
-    return pl.Series(name, [None if isinstance(v, float) and v != v else v for v in items], strict=False)
+    return _list_series(values, name)
+
+
+def label_of(value: object) -> str:
+    """A value as the name of a level. Long whole numbers keep every digit, since they are identifiers."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, date):
+        return str(value).removesuffix(" 00:00:00")
+    if not isinstance(value, int | float):
+        return str(value)
+    label = number_label(value)
+    is_long = abs(value) >= 1e15 and Decimal(label) != Decimal(repr(value))
+    return str(int(Decimal(repr(value)))) if is_long else label
+
+
+def check_identifiers(numbers: NDArray[Any], name: str) -> None:
+    """Refuse to group by whole numbers that lost digits when they became floats."""
+    if numbers.dtype.metadata == _ROUNDED.metadata:
+        raise DataError("columns.long_identifiers", name=name)
+
+
+def check_aligned(columns: Mapping[str, Any]) -> None:
+    """Refuse columns whose pandas indexes hold the same rows in different orders.
+
+    Rows are matched by position, and pandas matches them by label: either may be what was meant.
+    """
+    indexed = [(name, values.index) for name, values in columns.items() if hasattr(values, "iloc")]
+    for name, index in indexed[1:]:
+        other, first = indexed[0]
+        if len(index) == len(first) and not index.equals(first) and set(index) == set(first):
+            raise DataError("columns.misaligned", name=name, other=other)
+
+
+def _unframed(values: Any, name: str) -> Any:
+    """The column of a one-column frame."""
+    if isinstance(values, Mapping | Set):
+        raise DataError("columns.no_order", name=name, type=type(values).__name__)
+    if not (hasattr(values, "columns") and len(getattr(values, "shape", ())) == 2):
+        return values
+    if values.shape[1] != 1:
+        raise DataError("sources.not_flat", name=name, shape=str(values.shape))
+    return values.iloc[:, 0] if hasattr(values, "iloc") else pl.DataFrame(values).to_series()
+
+
+def _list_series(values: Iterable[Any], name: str) -> pl.Series:
+    """Python objects, which polars would turn into text, numbers or gaps without a word if they are mixed."""
+    pandas = sys.modules.get("pandas")
+    gaps = (type(pandas.NA), type(pandas.NaT)) if pandas else ()
+    items = [v.item() if isinstance(v, np.generic | np.ndarray) and not v.ndim else v for v in values]
+    items = [float(v) if isinstance(v, Decimal) and not v.is_finite() else v for v in items]
+    items = [None if isinstance(v, gaps) or (isinstance(v, float) and v != v) else v for v in items]
+    types = set(map(type, items))
+    if any(issubclass(kind, int | float) for kind in types) and str not in types:
+        if any(issubclass(kind, date | time | timedelta) for kind in types):
+            return pl.Series(name, items, pl.Object)
+    elif date in types and any(issubclass(kind, datetime) for kind in types):
+        items = [datetime.combine(v, time()) if type(v) is date else v for v in items]
+    series = pl.Series(name, items, strict=False)
+    if series.null_count() and series.null_count() > sum(item is None for item in items):
+        numeric = types <= {int, float, Decimal, type(None)}
+        return (
+            pl.Series(name, [v if v is None else float(v) for v in items])
+            if numeric
+            else pl.Series(name, items, pl.Object)
+        )
+    return series
 
 
 def _flat(values: NDArray[Any], name: str) -> NDArray[Any]:
@@ -121,6 +195,9 @@ def _numbers(series: pl.Series) -> NDArray[Any]:
     if isinstance(dtype, pl.Float64 | pl.Float32):
         return series.to_numpy()
     numbers = (series.to_physical() if dtype.is_temporal() else series).cast(pl.Float64).to_numpy()
+    is_wide = isinstance(dtype, pl.Int64 | pl.UInt64 | pl.Int128 | pl.Decimal)
+    if is_wide and (np.abs(numbers) >= _EXACT).any():
+        return numbers.view(_ROUNDED)
     if isinstance(dtype, pl.Datetime | pl.Duration):
         numbers = numbers / _PER_SECOND[dtype.time_unit]
     clock = "dates" if isinstance(dtype, pl.Date) else "times" if isinstance(dtype, pl.Datetime) else None
@@ -138,9 +215,9 @@ def _from_pandas(series: Any, name: str) -> Column | Deferred:
         return to_sliceable(series.to_numpy(), name)
     if dtype.name == "category":
         values = getattr(series, "array", series)
-        return _factor(values.codes, map(_label, dtype.categories.tolist()), "declared")
-    if dtype.kind in "OU":
-        codes, uniques = series.factorize()
+        return _factor(values.codes, map(label_of, dtype.categories.tolist()), "declared")
+    if dtype.kind in "OU" and (factorized := _factorized(series)):
+        codes, uniques = factorized
         labels = uniques.tolist()
         if all(isinstance(label, str) for label in labels):
             return _factor(codes, labels, "text")
@@ -149,23 +226,28 @@ def _from_pandas(series: Any, name: str) -> Column | Deferred:
 
 def _pandas_series(series: Any, name: str) -> pl.Series:
     dtype = series.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+    if (isinstance(dtype, np.dtype) and dtype.kind != "O") or hasattr(dtype, "fill_value"):
         return to_series(series.to_numpy(), name)
     if dtype.kind in "fiub":
         numbers = pl.Series(name, series.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)))
         return numbers.set(pl.Series(np.asarray(series.isna())), None)
-    codes, uniques = series.factorize()
+    if not (factorized := _factorized(series)):
+        return pl.Series(name, series.tolist(), pl.Object)
+    codes, uniques = factorized
     distinct = to_series([*uniques.tolist(), None], name)
     if dtype.name == "category":
-        levels = list(dict.fromkeys(map(_label, dtype.categories.tolist())))
-        distinct = pl.Series(name, [*map(_label, uniques.tolist()), None], pl.Enum(levels))
+        levels = list(dict.fromkeys(map(label_of, dtype.categories.tolist())))
+        distinct = pl.Series(name, [*map(label_of, uniques.tolist()), None], pl.Enum(levels))
     return distinct.gather(codes)
 
 
-def _label(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    return number_label(value) if isinstance(value, int | float) else str(value)
+def _factorized(series: Any) -> tuple[Any, Any] | None:
+    """Codes and distinct values; None for cells such as lists, which cannot be hashed."""
+    try:
+        codes, uniques = series.factorize()
+    except TypeError:
+        return None
+    return codes, uniques
 
 
 def _factor(codes: Integers, labels: Iterable[str], order: Order) -> Factor:

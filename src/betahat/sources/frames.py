@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from betahat.errors import DataError, ModelError, Notice, quoted
-from betahat.sources.columns import Deferred, to_column, to_series, to_sliceable
+from betahat.sources.columns import Deferred, check_aligned, to_column, to_series, to_sliceable
 from betahat.sources.memory import MemorySource
 from betahat.sources.rows import Column, Factor
 
@@ -65,8 +65,25 @@ class FrameTable:
         else:
             yield pl.DataFrame([to_series(self._data[key], name) for name, key in self._keys.items()])
 
+    def check_beside(self, name: str, values: Any) -> None:
+        """Refuse a pandas series, given apart from the table, that has its rows in another order."""
+        own = self._data if isinstance(self._data, Mapping) else {"data": self._data}
+        check_aligned({**own, name: values})
+
     def _small(self, columns: Sequence[Any]) -> bool:
         return self._size * len(columns) <= _COPIED_CELLS
+
+
+def arrow_frame(table: Any) -> pl.DataFrame:
+    """An Arrow table, with the levels of its ordered dictionaries, which polars would forget."""
+    frame = pl.DataFrame(table)
+    for name in getattr(table, "column_names", ()):
+        column = table[name]
+        if getattr(column.type, "ordered", False) and frame[name].dtype == pl.Categorical:
+            chunks = getattr(column, "chunks", [column])
+            levels = dict.fromkeys(level for chunk in chunks for level in chunk.dictionary.to_pylist())
+            frame = frame.with_columns(frame[name].cast(pl.String).cast(pl.Enum(list(levels))))
+    return frame
 
 
 def convert_columns(
@@ -95,6 +112,10 @@ def private_copy(column: Column) -> Column:
 
 def _even_columns(data: Mapping[Any, Any]) -> tuple[dict[Any, Any], int]:
     """The columns of a dict, with single values repeated to the length of the others."""
+    if all(isinstance(values, Mapping) for values in data.values()):  # as pandas' `to_dict` gives
+        rows = dict.fromkeys(row for values in data.values() for row in values)
+        data = {key: [values.get(row) for row in rows] for key, values in data.items()}
+    check_aligned(data)
     lengths = {key: len(values) for key, values in data.items() if _is_column(values)}
     if len(set(lengths.values())) > 1:
         raise DataError("sources.uneven", lengths=[f"{key}: {length}" for key, length in lengths.items()])

@@ -79,7 +79,7 @@ def test_poly_of_degree_ten_agrees_with_exact_arithmetic(x):
     ("x", "labels"),
     [
         (np.array([127, -128, 127], dtype=np.int8), ["127", "-128", "127"]),
-        (np.array([2**63, 1], dtype=np.uint64), ["9223372036854780000", "1"]),
+        (np.array([2**63, 1], dtype=np.uint64), ["9223372036854775808", "1"]),
         (np.array([0.1, 2], dtype=np.float32), ["0.1", "2"]),
         (np.array([0.3, 0.1 + 0.2, inf]), ["0.3", "0.3", "Inf"]),
     ],
@@ -138,3 +138,17 @@ def test_what_cannot_be_computed_is_explained(text, message):
         value_of(text, x=[1, 2, 3], m=[1, nan, 2], g=["a", "b", "a"], mixed=["7", "<5", "9"])
     assert message in str(caught.value)
     assert caught.value.text("es") != caught.value.text("en")
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("term", "codes"),
+    [
+        ("I(x > 0.1)", [0, 0, 1]),
+        ("I(0.3 == x)", [0, 0, 1]),
+        ("I(x %in% c(0.1, 0.3))", [0, 1, 1]),
+        ("cut(x, c(-1, 0.1, 0.3))", [0, 0, 1]),
+    ],
+)
+def test_constants_are_compared_at_the_precision_of_the_column(term, codes, dtype):
+    assert value_of(term, x=np.array([0, 0.1, 0.3], dtype)).codes.tolist() == codes

@@ -49,9 +49,10 @@ def cut(call: Call) -> Column:
     if len(breaks) < 2 or not (breaks[1:] > breaks[:-1]).all():
         raise FormulaError("formula.repeated_values", call=call.expr.label, name="breaks")
     right, closed = call.flag("right", True), call.flag("include.lowest")
-    codes = np.searchsorted(breaks, x, side="left" if right else "right") - 1
+    edges = np.sort(call.operands[1].numbers_like(call.x)) if call.state is None else breaks
+    codes = np.searchsorted(edges, x, side="left" if right else "right") - 1
     if closed:
-        codes[x == breaks[0 if right else -1]] = 0 if right else len(breaks) - 2
+        codes[x == edges[0 if right else -1]] = 0 if right else len(breaks) - 2
     codes[codes == len(breaks) - 1] = MISSING  # NaN sorts last, so it lands here too
     if _wants_codes(call.expr):
         return np.where(codes < 0, np.nan, codes + 1.0)

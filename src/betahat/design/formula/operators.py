@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 import numpy as np
 
 from betahat.arrays import Floats
-from betahat.design.formula.values import Operand, Value, gaps, positions
+from betahat.design.formula.values import TICKS, Operand, Value, gaps, look_up, positions
 from betahat.errors import DataError, FormulaError
 from betahat.sources.rows import Factor
 
@@ -48,6 +49,10 @@ def prefix(operator: str, operand: Operand) -> Value:
 
 def infix(operator: str, left: Operand, right: Operand) -> Value:
     """The result of an operator between two operands."""
+    if left.clock and right.clock and left.clock != right.clock:
+        raise DataError("columns.mixed_clocks", left=left.expr.label, right=right.expr.label)
+    if operator in _COMPARISONS or operator == "%in%":
+        left, right = _on_clock(left, right), _on_clock(right, left)
     if operator == "%in%":
         return _member(left, right)
     if operator == ":":
@@ -79,6 +84,20 @@ def sequence(start: float, stop: float, step: float, label: str) -> Floats:
     return np.minimum(values, stop) if step > 0 else np.maximum(values, stop)
 
 
+def _on_clock(operand: Operand, other: Operand) -> Operand:
+    """Text that is compared with dates or times, as numbers in their unit."""
+    if not (other.clock and operand.is_text):
+        return operand
+    text, seconds = operand.factor(), []
+    for label in text.labels:
+        try:
+            moment = datetime.fromisoformat(label)
+        except ValueError:
+            raise DataError("columns.not_a_date", name=other.expr.label, value=label) from None
+        seconds.append(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    return operand._replace(value=look_up(text, seconds, np.nan) / TICKS[other.clock].total_seconds())
+
+
 def _range(left: Operand, right: Operand) -> Floats:
     label = f"{left.expr.label}:{right.expr.label}"
     if any(end.expr.rowwise or len(end.numbers()) != 1 for end in (left, right)):
@@ -93,7 +112,7 @@ def _member(left: Operand, right: Operand) -> Factor:
     if left.is_text or right.is_text:
         found = positions(left.factor(), right.labels()) >= 0
     else:
-        found = np.isin(left.numbers(), right.numbers())
+        found = np.isin(left.numbers(), right.numbers_like(left))
     # As in R, a missing value is simply not in the list, unless the list holds NA.
     if gaps(right.value).any():
         found |= gaps(left.value)
@@ -103,7 +122,9 @@ def _member(left: Operand, right: Operand) -> Factor:
 def _compare(operator: str, left: Operand, right: Operand) -> Factor:
     missing = gaps(left.column()) | gaps(right.column())
     if not (left.is_text or right.is_text):
-        return Factor.logical(_COMPARISONS[operator](left.numbers(), right.numbers()), missing)
+        return Factor.logical(
+            _COMPARISONS[operator](left.numbers_like(right), right.numbers_like(left)), missing
+        )
     a, b = left.factor(), right.factor()
     levels = a.labels + b.labels
     if operator not in ("==", "!="):

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,9 +11,12 @@ import numpy as np
 from betahat.arrays import Floats, Integers, Mask
 from betahat.design.formula.tree import Expr
 from betahat.errors import DataError, FormulaError
-from betahat.sources.rows import Column, Factor, number_label
+from betahat.sources.columns import check_identifiers, label_of
+from betahat.sources.rows import Column, Factor, clock_of
 
 MISSING, INVALID = -1, -2  # a factor's codes for them
+
+TICKS = {"dates": timedelta(days=1), "times": timedelta(seconds=1)}
 
 _COUNTED_SPAN = 1 << 16  # whole numbers within such a span are tallied rather than sorted
 
@@ -55,10 +59,25 @@ class Operand(NamedTuple):
             raise DataError("formula.not_numbers", term=self.expr.label)
         return look_up(value, [0.0, 1.0], np.nan)
 
+    def numbers_like(self, other: "Operand") -> Floats:
+        """`numbers`, with a constant rounded as `other` is: a float32 0.1 is not above 0.1."""
+        numbers, like = self.numbers(), other.value
+        if self.expr.rowwise or not isinstance(like, np.ndarray) or like.dtype.kind != "f":
+            return numbers
+        return numbers.astype(like.dtype, copy=False).astype(np.float64, copy=False)
+
     def factor(self) -> Factor:
         """The value as labels."""
         value = self.column()
-        return value if isinstance(value, Factor) else _number_factor(value)
+        if isinstance(value, Factor):
+            return value
+        check_identifiers(value, self.expr.label)
+        return _number_factor(value)
+
+    @property
+    def clock(self) -> str | None:
+        """Whether the value is a column of dates, or of times."""
+        return clock_of(self.value) if isinstance(self.value, np.ndarray) else None
 
     def labels(self) -> list[str | None]:
         """A constant's entries as text, None where missing."""
@@ -145,10 +164,20 @@ def _number_factor(numbers: Any) -> Factor:
         present = _number_factor(numbers[~missing])
         codes = np.full(len(numbers), MISSING)
         codes[~missing] = present.codes
-        return Factor(codes, present.labels, "number")
+        return Factor(codes, present.labels, present.order)
     levels, codes = _tally(numbers) or np.unique(numbers, return_inverse=True)
+    if clock := clock_of(numbers):  # written year first, they sort as text
+        return distinct(Factor(codes, tuple(_moment(float(level), TICKS[clock]) for level in levels)))
     # Through its own shortest digits, a float32 0.1 is labelled 0.1.
-    return distinct(Factor(codes, tuple(number_label(float(str(level))) for level in levels), "number"))
+    read = float if numbers.dtype.kind == "f" else int
+    return distinct(Factor(codes, tuple(label_of(read(str(level))) for level in levels), "number"))
+
+
+def _moment(ticks: float, tick: timedelta) -> str:
+    try:
+        return label_of(datetime(1970, 1, 1) + ticks * tick)
+    except OverflowError:
+        return label_of(ticks)
 
 
 def _tally(numbers: Any) -> tuple[Any, Any] | None:
