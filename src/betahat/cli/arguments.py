@@ -25,7 +25,7 @@ def take_language(argv: Sequence[str]) -> tuple[str | None, list[str]]:
 
 def parse(argv: Sequence[str]) -> tuple[str | None, argparse.Namespace]:
     """The command, and every option by name: None where it is not given. `operands` holds the rest."""
-    given, words = _split(OPTIONS.values(), argv)
+    given, words = _split(OPTIONS.values(), _joined(argv))
     end = words.index("--") if "--" in words else len(words)
     for word in words[:end]:
         if flag := _FLAG.match(word):
@@ -70,6 +70,35 @@ def help_text(command: str | None) -> str:
     return f"{line}\n\n{about}\n\n{parser.format_help()}\n{words('usage.examples')}\n{examples}\n"
 
 
+def _joined(argv: Sequence[str]) -> list[str]:
+    """With "=" after each flag whose value is optional, and its value if it has one.
+
+    The next word is that value only if the command has its operands without it: in
+    `logit --odds-table data.xlsx "y ~ x"` it is the data, and must not be written over.
+    """
+    words = list(argv)
+    end = words.index("--") if "--" in words else len(words)
+    places = [at for at in range(end) if words[at] in OPTIONS and OPTIONS[words[at]].optional]
+    for at in places:
+        words[at] += "="
+    loose = [word for word in _split(OPTIONS.values(), words)[1] if word != "--"] if places else []
+    if not loose or loose[0] not in COMMANDS:
+        return words
+    spare = max(len(loose) - 1 - len(COMMANDS[loose[0]].operands), 0)
+
+    def unlikeliness(at: int) -> int:
+        choices = OPTIONS[argv[at]].placeholder
+        return 0 if argv[at + 1] in choices.split("|") else 1 if choices == "file" else 2
+
+    followed = [at for at in places if at + 1 < end and words[at + 1] in loose[1:]]
+    takers = [at for at in followed if not (_FLAG.match(words[at + 1]) or _is_formula(words[at + 1]))]
+    for at in sorted(sorted(takers, key=unlikeliness)[:spare], reverse=True):
+        if not words[at + 1]:
+            raise OptionError("cli.empty", name=argv[at])
+        words[at : at + 2] = [words[at] + words[at + 1]]
+    return words
+
+
 def _split(options: Iterable[Option], argv: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     for option in options:
@@ -85,9 +114,8 @@ def _split(options: Iterable[Option], argv: Sequence[str]) -> tuple[argparse.Nam
 def _declare(parser: argparse._ActionsContainer, option: Option, text: str | None = None) -> None:
     flags = filter(None, (option.short, option.flag))
     if option.placeholder:
-        parser.add_argument(
-            *flags, action="append", metavar=text and _placeholder(option.placeholder), help=text
-        )
+        shown, count = text and _placeholder(option.placeholder), "?" if text and option.optional else None
+        parser.add_argument(*flags, action="append", nargs=count, metavar=shown, help=text)
     else:
         parser.add_argument(*flags, action="store_true", default=None, help=text)
 
@@ -99,7 +127,7 @@ def _read_options(command: str, given: argparse.Namespace) -> None:
             continue
         if flag not in own:
             raise OptionError("cli.not_for_command", flag=flag, command=command)
-        if option.placeholder == "file" and "" in texts:
+        if option.placeholder in ("file", "formula") and "" in texts and not option.optional:
             raise OptionError("cli.empty", name=flag)
         if option.placeholder:
             setattr(given, option.name, option.read(flag, texts))

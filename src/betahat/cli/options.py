@@ -13,6 +13,7 @@ class Option(NamedTuple):
     placeholder: str = ""
     read: Callable[[str, list[str]], Any] = lambda flag, texts: texts[-1]
     short: str = ""
+    optional: bool = False  # whether the value may be left out, which reads as ""
 
     @property
     def name(self) -> str:
@@ -73,7 +74,7 @@ READING = (
     Option("--encoding", "name"),
     Option("--missing", "value", _all),
 )
-MACHINE = (Option("--threads", "N", _whole), Option("--memory", "size"))
+MACHINE = (Option("--threads", "N", _whole), Option("--memory", "size"), Option("--cluster", "address"))
 
 _MODEL = (Option("--ref", "column=level", _references), Option("--weights", "column"))
 _BINARY = (Option("--event", "value"), Option("--method", "ml|firth"))
@@ -93,6 +94,27 @@ _ODDS = (
     Option("--groups", "N", _whole),
     Option("--cuts", "quantile|fixed"),
 )
+_FURTHER = (
+    Option("--anova", "sequential|type2", optional=True),
+    Option("--compare", "formula"),
+    Option("--hypothesis", "text", _all),
+    Option("--marginal-effects"),
+    Option("--diagnose"),
+    Option("--vif"),
+    Option("--influence"),
+    Option("--validate", "kfold|bootstrap", optional=True),
+    Option("--folds", "N", _whole),
+    Option("--repeats", "N", _whole),
+    Option("--seed", "N", _whole),
+)
+_LINEAR = (Option("--residual-tests"),)
+_JUDGING = (Option("--calibration"), Option("--gains"))
+_CLASSIFYING = (
+    Option("--odds-table", "file", optional=True),
+    *_JUDGING,
+    Option("--cost-fp", "X", _number),
+    Option("--cost-fn", "X", _number),
+)
 _SHOWING = (Option("--report", "file"), Option("--json"), Option("--decimal-comma"))
 _OUTPUT = (Option("--steps"), *_SHOWING, Option("--save", "file"), Option("--r-script", "file"))
 _SCORING = (Option("--output", "file", short="-o"), Option("--interval", "confidence|prediction"), _LEVEL)
@@ -102,17 +124,22 @@ def _command(module: str, *operands: str, **sections: tuple[Option, ...]) -> Com
     return Command(module, operands, sections | {"reading": READING, "general": MACHINE + GENERAL})
 
 
-def _fitting(operands: tuple[str, ...], model: tuple[Option, ...], analysis: tuple[Option, ...]) -> Command:
-    return _command("fitting", *operands, output=_OUTPUT, model=model, analysis=analysis)
+def _fitting(
+    operands: tuple[str, ...], model: tuple[Option, ...], linear: bool = True, binary: bool = True
+) -> Command:
+    analysis, further = _INFERENCE + _ODDS * binary, _FURTHER + _LINEAR * linear + _CLASSIFYING * binary
+    return _command("fitting", *operands, output=_OUTPUT, model=model, analysis=analysis, further=further)
 
 
 COMMANDS = {
-    "lm": _fitting(("file", "formula"), _MODEL + _ITERATING, _INFERENCE),
-    "logit": _fitting(("file", "formula"), _MODEL + _BINARY + _ITERATING, _INFERENCE + _ODDS),
-    "glm": _fitting(("file", "formula"), _FAMILY + _MODEL + _BINARY + _ITERATING, _INFERENCE + _ODDS),
-    "example": _fitting(("matrix|homes|cars",), _BINARY + _ITERATING, _INFERENCE + _ODDS),
+    "lm": _fitting(("file", "formula"), _MODEL + _ITERATING, binary=False),
+    "logit": _fitting(("file", "formula"), _MODEL + _BINARY + _ITERATING, linear=False),
+    "glm": _fitting(("file", "formula"), _FAMILY + _MODEL + _BINARY + _ITERATING),
+    "example": _fitting(("matrix|homes|cars",), _BINARY + _ITERATING),
     "predict": _command("predicting", "model", "file", output=_SCORING),
-    "evaluate": _command("evaluating", "model", "file", output=_SHOWING, analysis=(_LEVEL, *_ODDS)),
+    "evaluate": _command(
+        "evaluating", "model", "file", output=_SHOWING, analysis=(_LEVEL, *_ODDS, *_JUDGING)
+    ),
 }
 OPTIONS = {
     option.flag: option

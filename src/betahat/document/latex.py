@@ -27,17 +27,18 @@ from betahat.document.nodes import (
     pieces,
 )
 from betahat.document.pictures import ON_PAPER, Folder, picture
-from betahat.document.tables import Column, Grid, key_share
+from betahat.document.tables import Column, Grid, key_share, plain
 from betahat.language import Language
 
 _COMMANDS = {Strong: "textbf", Emphasis: "emph", Code: "texttt"}
 _SECTIONS = ("section", "subsection", "subsubsection")
 _SPANISH = r"\IfFileExists{spanish.ldf}{\usepackage[spanish,es-minimal,es-noshorthands]{babel}}{}"
-_TEXT_WIDTH = 468  # points
+_TEXT_WIDTH = 464  # points, less what rounding the widths of many columns can add
 _TABLE_TYPE = 10
 _CHARACTER = 0.55  # ems
 _ROOM = 86  # digits across the page
 _ROOM_FOR_MATRICES = 105  # shrinking a matrix a little reads better than cutting it
+_SHORT_WORD = re.compile(r"\S{1,12}")
 _TOGETHER = 4  # lines; a longer equation may break across pages
 
 _tex = Tex(lambda text: rf"\text{{{escape(text)}}}")
@@ -103,7 +104,7 @@ def _block(block: Block, caption: Text, language: Language, folder: Folder) -> s
                 "code", [r"\mbox{}" + prose(line).replace(" ", "\\ ") + r"\par" for line in block.lines]
             )
         case Equation(math):
-            return _equation(math)
+            return "\\nopagebreak\n" + _equation(math)
         case Table():
             panels = Grid.of(block).pages(_TEXT_WIDTH / _TABLE_TYPE / _CHARACTER)
             tables = [_table(*panel, "" if n else caption) for n, panel in enumerate(panels)]
@@ -150,8 +151,12 @@ def _table(grid: Grid, widths: list[float], scale: float, caption: Text) -> str:
             rf"\cmidrule(lr){{{span.start + 1}-{span.stop}}}" for group, span in grid.spans if group.text
         ]
     if grid.has_headers:
-        head.append(" & ".join(rf"\textbf{{{_inline(header)}}}" for header in grid.headers) + r" \\ \midrule")
-    title = [rf"\multicolumn{{{len(widths)}}}{{c}}{{\tabletitle{{{_inline(caption)}}}}} \\[3pt]"]
+        headers = (
+            _boxed(rf"\textbf{{{_inline(header)}}}", header, c.align)
+            for header, c in zip(grid.headers, grid.columns, strict=True)
+        )
+        head.append(" & ".join(headers) + r" \\ \midrule")
+    title = [rf"\multicolumn{{{len(widths)}}}{{@{{}}c@{{}}}}{{\tabletitle{{{_inline(caption)}}}}} \\[3pt]"]
     lines = [*title * bool(caption), *head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule\endfoot"]
     for n, row in enumerate(grid.rows):
         cells = (_cell(cell, c, n, row.bold) for cell, c in zip(row.cells, grid.columns, strict=True))
@@ -170,5 +175,14 @@ def _cell(text: Text, column: Column, row: int, bold: bool) -> str:
     if column.align == "r" and content:
         # Set as one box, a number never wraps, even if it is a little wider than was reckoned.
         content = r"\leavevmode\llap{" + re.sub(r"^-(?=\d|Inf)", "$-$", content) + "}"
+    elif column.align == "l":
+        content = _boxed(content, text, "l")
     indent = rf"\leftskip={column.indents[row]}em " if column.indents[row] else ""
     return indent + (rf"\textbf{{{content}}}" if bold and content else content)
+
+
+def _boxed(content: str, text: Text, align: str) -> str:
+    """A short word cannot wrap, and in capitals or bold may need a little of the gap between columns."""
+    if not _SHORT_WORD.fullmatch(plain(text)):
+        return content
+    return rf"\leavevmode\makebox[0pt][{align}]{{{content}}}"

@@ -11,7 +11,7 @@ from pathlib import Path
 from betahat.document.nodes import Figure
 from betahat.errors import fold
 
-_DPI = 200
+_DPI = 160
 ON_PAPER = 0.8  # of a figure's size: its words match the captions', and two figures fit a page
 
 

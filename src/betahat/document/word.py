@@ -5,6 +5,7 @@ Paragraphs and tables are written as XML: python-docx has no equations, and fill
 
 import io
 from html import escape
+from itertools import zip_longest
 from pathlib import Path
 
 from docx.document import Document as WordFile
@@ -45,8 +46,11 @@ def files(document: Document, path: Path) -> dict[Path, bytes]:
     """The Word file."""
     file = blank(plain(document.title), document.language.code)
     _append(file, _optional("Title", document.title) + _optional("Subtitle", document.subtitle))
-    for block, caption in document.captioned():
-        _append(file, _block(file, block, caption, document.language))
+    for (block, caption), after in zip_longest(document.captioned(), document.blocks[1:]):
+        if isinstance(block, Paragraph) and isinstance(after, Equation):
+            _append(file, _optional("BodyText", block.text, _KEEP))
+        else:
+            _append(file, _block(file, block, caption, document.language))
     content = io.BytesIO()
     file.save(content)
     return {path: content.getvalue()}
@@ -101,8 +105,14 @@ def _block(file: WordFile, block: Block, caption: Text, language: Language) -> s
         case Table():
             # Word joins tables that touch, so a paragraph follows each.
             gap = _paragraph("TableNote", "")
-            panels = Grid.of(block).pages(TEXT_WIDTH / TABLE_TYPE / _CHARACTER)
-            notes = "".join(_optional("TableNote", note) for note in block.notes)
+            panels = list(Grid.of(block).pages(TEXT_WIDTH / TABLE_TYPE / _CHARACTER))
+            _, widths, scale = panels[-1]
+            # Notes start at the table's left edge, unless it is too narrow to hold a sentence.
+            margin = min(
+                max(TEXT_WIDTH - TABLE_TYPE * _CHARACTER * scale * sum(widths), 0) / 2, TEXT_WIDTH / 4
+            )
+            under = f'<w:ind w:left="{round(20 * margin)}" w:right="{round(20 * margin)}"/>'
+            notes = "".join(_optional("TableNote", note, under) for note in block.notes)
             return (
                 _optional("Caption", caption, _KEEP) + gap.join(_table(*p) for p in panels) + (notes or gap)
             )

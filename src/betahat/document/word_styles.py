@@ -63,7 +63,7 @@ _PARAGRAPHS = {
     "Picture": ("Picture", f"<w:keepNext/>{_space(10, 0)}{_CENTRED}", ""),
     "Equation": ("Equation", _space(5, 7), ""),
     "TableText": ("Table Text", _space(1, 1), _size(TABLE_TYPE)),
-    "TableNote": ("Table Note", _space(3, 3) + _CENTRED, _size(8.5)),
+    "TableNote": ("Table Note", _space(3, 3), _size(8.5)),
     "SourceCode": ("Source Code", _shade("F3F4F6") + _space(6, 8), _MONOSPACE + _size(8.5)),
     "Note": _callout("Note", "2B7BBA", "ECF3F9"),
     "Warning": _callout("Warning", "D58500", "FCF3DE"),

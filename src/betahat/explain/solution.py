@@ -7,6 +7,7 @@ import numpy as np
 from betahat.design.basis import Basis
 from betahat.document import Code, Document
 from betahat.engine.fit import Fit
+from betahat.errors import ModelError
 from betahat.evaluation.confusion import confusion
 from betahat.evaluation.fitted import ModelScores, model_scores
 from betahat.evaluation.hosmer_lemeshow import hosmer_lemeshow
@@ -38,11 +39,15 @@ def worked_solution(
     cuts: str = "quantile",
     scores: ModelScores | None = None,
     intervals: Intervals | None = None,
+    tables: bool = True,
 ) -> Document:
     """The fit step by step, each step under a top-level heading.
 
     The keywords are for generalised linear models. Pass `scores` and `intervals` if they are at hand.
+    `tables=False` leaves out the tables of intervals, ratios and predictions, which a report has given.
     """
+    if fit.training is None:
+        raise ModelError("handout.steps_need_rows")
     rows, fit = first_rows(fit), replace(fit, estimates=plain(fit, fit.estimates))
     page = Page(language, r"\pi" if fit.family.is_binomial else r"\mu")
     if not fit.rank:
@@ -51,7 +56,7 @@ def worked_solution(
         _linear(page, fit, rows)
     else:
         _generalised(page, fit, rows.listed())
-        _effects(page, fit, rows.listed(), intervals)
+        _effects(page, fit, rows.listed(), intervals, tables)
         if fit.family.is_binomial:
             _evaluation(page, scores or model_scores(fit), threshold, groups, cuts)
     kind = "linear" if fit.family.is_linear else "logit" if likelihood.is_logit(fit) else "glm"
@@ -113,7 +118,7 @@ def _generalised(page: Page, fit: Fit, rows: FirstRows) -> None:
         likelihood.write_standard_errors(page, fit, source)
 
 
-def _effects(page: Page, fit: Fit, rows: FirstRows, limits: Intervals | None) -> None:
+def _effects(page: Page, fit: Fit, rows: FirstRows, limits: Intervals | None, tables: bool) -> None:
     column = example_column(fit)
     if column is not None and _has_errors(fit):
         too_slow = limits is None and fit.totals.rows * fit.rank * (fit.rank + 10) ** 2 > _MOST_PROFILE_WORK
@@ -121,11 +126,14 @@ def _effects(page: Page, fit: Fit, rows: FirstRows, limits: Intervals | None) ->
             fit, classical(fit), method="wald" if too_slow or not fit.converged else None
         )
         effects.write_intervals(page, fit, limits, column, too_slow)
-        effects.write_limits(page, fit, limits)
+        if tables:
+            effects.write_limits(page, fit, limits)
         if likelihood.is_logit(fit):
-            effects.write_odds_ratios(page, fit, limits)
+            effects.write_odds_ratios(page, fit, limits, tables)
     if fit.separation is None:
         effects.write_prediction(page, fit, rows)
+        if tables:
+            effects.write_predictions(page, fit, rows)
 
 
 def _evaluation(page: Page, scores: ModelScores, threshold: float, groups: int, cuts: str) -> None:

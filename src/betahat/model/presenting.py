@@ -1,11 +1,12 @@
 """A model in words, formulas and pictures."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from betahat.engine.fit import Fit
+from betahat.errors import OptionError
 from betahat.inference.covariance import classical, covariance_of
 from betahat.language import Language
 from betahat.model.holder import other_rows, speaks
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from betahat.document import Shown
+    from betahat.model.model import Model
     from betahat.report.plots import Options
 
 
@@ -102,26 +104,52 @@ class Presenting:
         level: float = 0.95,
         ci: str | None = None,
         per: Mapping[str, float] | None = None,
-        threshold: float | str = 0.5,
+        threshold: float | str | None = None,
+        cost_fp: float | None = None,
+        cost_fn: float | None = None,
         groups: int = 10,
         cuts: str = "quantile",
         vcov: str = "classical",
         cluster: Any = None,
+        include: str | Sequence[str] = (),
+        anova: str | None = None,
+        compare: "Model | None" = None,
+        hypothesis: Any = None,
+        validate: str | None = None,
+        folds: int | None = None,
+        repeats: int | None = None,
+        seed: int | None = None,
     ) -> Path:
         """Write the whole analysis as .html, .md, .tex, .docx, .xlsx or .txt.
 
         `steps` adds the worked solution, and `test` is a hold-out. `ci` is the `method` of `confint`; the
-        other keywords are those of `odds_ratios`, `confusion`, `hosmer_lemeshow` and `coefficients`.
+        other keywords are those of `odds_ratios`, `confusion`, `best_threshold`, `hosmer_lemeshow`,
+        `coefficients`, `wald_test` and `validate`. `compare` is a second model, and `anova` a kind.
+
+        `include` insists on any of "anova", "diagnose", "vif", "influence", "residual_tests",
+        "marginal_effects", "odds_table", "calibration", "gains" and "validate".
         """
         from betahat.report.analysis import Analysis
+        from betahat.report.asked import Asked
         from betahat.report.composition import write_report
         from betahat.sources.stored import FileTable
         from betahat.storage.outputs import check_outputs
 
-        held_out, training = other_rows(self._fit, test), self._fit.training
-        tables = [
-            table for table in (training and training.inputs.table, held_out) if isinstance(table, FileTable)
-        ]
+        if compare is not None and not isinstance(compare, Presenting):
+            raise OptionError("testing.not_a_model", kind=type(compare).__name__)
+        asked = Asked(
+            include=tuple(include) if isinstance(include, list | tuple | set) else (str(include),),
+            anova=anova,
+            compare=None if compare is None else compare._fit,
+            hypothesis=hypothesis,
+            validate=validate,
+            folds=folds,
+            repeats=repeats,
+            seed=seed,
+        )
+        held_out = other_rows(self._fit, test)
+        fitted = [fit.rows.inputs.table for fit in (self._fit, asked.compare) if fit and fit.training]
+        tables = [table for table in (*fitted, held_out) if isinstance(table, FileTable)]
         check_outputs([os.fspath(path)], (str(file.location) for table in tables for file in table.files))
         analysis = Analysis(
             self._fit,
@@ -129,11 +157,14 @@ class Presenting:
             ci=ci,
             per=per,
             threshold=threshold,
+            cost_fp=cost_fp,
+            cost_fn=cost_fn,
             groups=groups,
             cuts=cuts,
             test=held_out,
             vcov=vcov,
             cluster=cluster,
+            asked=asked,
         )
         return write_report(analysis, path, Language.of(lang, decimal), steps=steps, title=title)
 

@@ -1,14 +1,14 @@
 """The numbers of a whole analysis, each computed once and only if it is asked for."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from betahat.engine.fit import Fit
-from betahat.errors import Notice, check_choice, check_level
+from betahat.errors import ModelError, Notice, OptionError, check_choice, check_level
 from betahat.evaluation.confusion import Confusion, checked_threshold, confusion
 from betahat.evaluation.fitted import ModelScores, model_errors, model_scores, settle_threshold
 from betahat.evaluation.groups import CUTS
@@ -19,10 +19,11 @@ from betahat.inference.covariance import Covariance, covariance_of
 from betahat.inference.intervals import METHODS, Intervals, check_logit, intervals, units_of
 from betahat.inference.profile import profile_seconds
 from betahat.language import Message
+from betahat.report.asked import Asked
+from betahat.report.extras import Extras
 from betahat.sources.source import Table
 
-_PATIENCE = 2.0  # seconds by the estimate, which can be a third short
-_CORES = 2  # fixed, so that the same data gets the same intervals on every machine
+_PATIENCE = 4.0  # seconds on one core, so that the same data gets the same intervals on every machine
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +38,22 @@ class Analysis:
     level: float = 0.95
     ci: str | None = None
     per: Mapping[str, float] | None = None
-    threshold: float | str = 0.5  # or "youden", chosen on the fitted rows
+    threshold: float | str | None = None  # 0.5; "youden" and the costs choose on the fitted rows
+    cost_fp: float | None = None
+    cost_fn: float | None = None
     groups: int = 10
     cuts: str = "quantile"
     test: Table | None = None
     vcov: str = "classical"
     cluster: Any = None
+    asked: Asked = field(default_factory=Asked)
 
     def __post_init__(self) -> None:
         check_level(self.level)
         check_choice("cuts", self.cuts, CUTS)
-        if not isinstance(self.threshold, str):
+        if self._has_costs:
+            self._check_costs()
+        if self.threshold is not None and not isinstance(self.threshold, str):
             checked_threshold(self.threshold, 0, 1)
         if self.ci is not None:
             check_choice("ci", self.ci, METHODS)
@@ -70,6 +76,10 @@ class Analysis:
         return self.fit.family.name == "binomial" or self.fit.schema.outcome.classes is not None
 
     @cached_property
+    def extras(self) -> Extras:
+        return Extras(self)
+
+    @cached_property
     def covariance(self) -> Covariance:
         return covariance_of(self.fit, self.vcov, self.cluster)
 
@@ -80,7 +90,7 @@ class Analysis:
             return None
         if not self.has_rows:
             return Notice("wald_intervals", Message("printout.wald_without_rows"))
-        if profile_seconds(self.fit) / _CORES > _PATIENCE:
+        if profile_seconds(self.fit) > _PATIENCE:
             return Notice("wald_intervals", Message("printout.wald_for_speed"))
         return None
 
@@ -140,5 +150,25 @@ class Analysis:
         return [*self.fit.notices, *self.covariance.notices, *filter(None, [self.wald_notice])]
 
     def _confusion(self, scores: ModelScores) -> Confusion:
-        threshold, scores = settle_threshold(self.fit, self.threshold, scores)
-        return scores.evaluate(confusion, threshold)
+        if not self._has_costs:
+            cut, scores = settle_threshold(
+                self.fit, 0.5 if self.threshold is None else self.threshold, scores
+            )
+            return scores.evaluate(confusion, cut)
+        assert self.roc is not None
+        cut = self.roc.best_threshold(cost_fp=self.cost_fp, cost_fn=self.cost_fn)
+        wording = Message("handout.least_cost", threshold=cut, fp=self.cost_fp or 1, fn=self.cost_fn or 1)
+        scores = replace(scores, notices=[*scores.notices, Notice("threshold_chosen", wording)])
+        return scores.evaluate(confusion, cut)
+
+    @property
+    def _has_costs(self) -> bool:
+        return self.cost_fp is not None or self.cost_fn is not None
+
+    def _check_costs(self) -> None:
+        if self.threshold is not None:
+            raise OptionError("handout.threshold_or_costs")
+        if not self.classifies:
+            raise ModelError("inference.needs_binomial", family=self.fit.family.name)
+        if not self.has_rows:
+            raise ModelError("validation.threshold_needs_rows")

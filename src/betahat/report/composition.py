@@ -5,9 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from betahat.document import Block, Callout, Document, check_format, write
+from betahat.errors import ModelError
 from betahat.language import Language, using
 from betahat.report import sections
 from betahat.report.analysis import Analysis
+from betahat.report.extra_sections import left_out, section
 from betahat.report.summary import callouts, formula_text, model_name
 
 SECTIONS: list[Callable[[sections.Page], list[Block]]] = [
@@ -16,12 +18,18 @@ SECTIONS: list[Callable[[sections.Page], list[Block]]] = [
     sections.equation,
     sections.intervals,
     sections.odds_ratios,
+    section("odds_table"),
     sections.reading,
+    *map(section, ("marginal_effects", "anova", "hypothesis", "compare")),
     sections.fitted,
+    *map(section, ("diagnose", "vif", "influence", "residual_tests")),
     sections.errors,
     sections.discrimination,
+    section("compare_roc"),
     sections.classification,
     sections.goodness_of_fit,
+    *map(section, ("calibration", "gains", "validate")),
+    left_out,
     sections.worked_steps,
     sections.check_in_r,
 ]
@@ -36,12 +44,14 @@ def analysis_document(
     title: str | None = None,
 ) -> Document:
     """`full` adds the data, the plots, the readings and the R script, and `steps` the worked solution."""
+    if steps and not analysis.has_rows:
+        raise ModelError("handout.steps_need_rows")
     fit, page = analysis.fit, sections.Page(analysis, language, full, steps)
     with using(language.code):
         warnings = (
             callouts((notice for notice in analysis.notices if notice.serious), language) if full else []
         )
-        blocks = _said_once([*warnings, *(block for section in SECTIONS for block in section(page))])
+        blocks = _said_once([*warnings, *(block for part in SECTIONS for block in part(page))])
     return Document(title or model_name(fit, language), language, blocks, formula_text(fit) if full else "")
 
 

@@ -5,11 +5,11 @@ import numpy as np
 from betahat.arrays import Floats
 from betahat.document import Group, Row, Table
 from betahat.inference.intervals import Intervals, units_of
+from betahat.inference.units import readable_units
 from betahat.language import Language, Message
 from betahat.report import digits
 from betahat.report.analysis import Analysis
 from betahat.report.judged import level_text
-from betahat.report.units import readable_units
 
 _LIMIT_DIGITS = 5
 

@@ -12,6 +12,7 @@ from betahat.evaluation.hosmer_lemeshow import HosmerLemeshow
 from betahat.evaluation.roc import Roc
 from betahat.inference.intervals import units_of
 from betahat.inference.statistics import model_statistics
+from betahat.inference.units import readable_units
 from betahat.language import Language, Message
 from betahat.report import digits
 from betahat.report.analysis import Analysis
@@ -19,7 +20,6 @@ from betahat.report.effects import Effect, Effects, classify
 from betahat.report.estimates import ratio_and_limits
 from betahat.report.judged import level_text
 from betahat.report.summary import event_of
-from betahat.report.units import readable_units
 
 _MOST_READ = 8
 _UNREADABLE = ("not_converged", "no_residual_df", "constant_outcome", "perfect_fit")

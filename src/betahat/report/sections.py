@@ -48,10 +48,7 @@ class Page:
         draw = partial(
             plot, analysis.fit, kind, language, scores=scores, intervals=analysis.intervals, **options
         )
-        words = caption(analysis.fit, kind, language)
-        if kind == "curve" and analysis.covariance.kind != "classical":
-            words += " " + language("handout.classical_band")
-        return [Figure(draw, words)]
+        return [Figure(draw, caption(analysis.fit, kind, language))]
 
     @cached_property
     def _kinds(self) -> tuple[str, ...]:
@@ -176,6 +173,8 @@ def goodness_of_fit(page: Page) -> list[Block]:
     if page.full:
         blocks += readings.of_hosmer_lemeshow(results[-1], analysis.level, language)
         blocks += [hosmer_lemeshow.groups_table(result, language) for result in results]
+    if analysis.extras.get("calibration", page.full):  # that section has the figure
+        return blocks
     return blocks + page.figure("calibration", held_out=True, groups=analysis.groups)
 
 
@@ -194,6 +193,7 @@ def worked_steps(page: Page) -> list[Block]:
         cuts=analysis.cuts,
         scores=analysis.scores,
         intervals=analysis.intervals,
+        tables=not page.full,
     )
     nested = (replace(b, level=min(b.level + 1, 3)) if isinstance(b, Heading) else b for b in solution.blocks)
     return [page.heading("handout.steps"), *nested]

@@ -14,9 +14,9 @@ from betahat.explain.wording.page import Page
 from betahat.explain.wording.significance import example_column
 from betahat.inference.intervals import Intervals
 from betahat.inference.tails import critical_value
+from betahat.inference.units import readable_units
 
 _MOST_VALUES = 6
-_TINY_EFFECT = 0.01
 
 
 def write_intervals(page: Page, fit: Fit, limits: Intervals, column: int, too_slow: bool) -> None:
@@ -80,7 +80,7 @@ def write_limits(page: Page, fit: Fit, limits: Intervals, exponentiate: bool = F
     page.table([(page.text("worked.term"), fit.schema.names), *zip(headers, cells, strict=True)])
 
 
-def write_odds_ratios(page: Page, fit: Fit, limits: Intervals) -> None:
+def write_odds_ratios(page: Page, fit: Fit, limits: Intervals, table: bool) -> None:
     column = example_column(fit)
     if column is None or column < fit.schema.formula.intercept:
         return
@@ -89,13 +89,13 @@ def write_odds_ratios(page: Page, fit: Fit, limits: Intervals) -> None:
     page.say("worked_glm.ratios", name=name)
     formula = r"#odds_ratio = \frac{e^{\eta + \beta_j}}{e^\eta} = e^{\hat\beta_j}"
     page.lines(page.line(formula, "e^{#b}", np.exp, USUAL + 1, b=estimate))
-    is_dummy = any(column in strand.columns and not strand.numbers for strand in fit.schema.strands)
-    if 0 < (size := max(abs(estimate), np.sqrt(fit.variances[column]))) < _TINY_EFFECT / 10 and not is_dummy:
-        unit = 10 ** int(-np.log10(size))
+    if (unit := int(readable_units(fit)[column])) > 1:
         page.say("worked_glm.ratios_per", unit=unit, name=name)
         page.lines(
             page.line("#odds_ratio", r"e^{#u \cdot #b}", lambda u, b: np.exp(u * b), u=unit, b=estimate)
         )
+    if not table:
+        return
     sentences = [page.text("worked_glm.ratios_table")]
     page.paragraph(sentences + [page.text("worked_glm.ratios_intercept")] * fit.schema.formula.intercept)
     write_limits(page, fit, limits, exponentiate=True)
@@ -124,10 +124,9 @@ def write_prediction(page: Page, fit: Fit, rows: FirstRows) -> None:
     page.lines(*lines)
     if is_logit(fit):
         page.say("worked_glm.three_scales")
-    _write_predictions(page, fit, rows)
 
 
-def _write_predictions(page: Page, fit: Fit, rows: FirstRows) -> None:
+def write_predictions(page: Page, fit: Fit, rows: FirstRows) -> None:
     eta = linear_predictor(fit, rows, fit.estimates[fit.basis.columns])
     columns = [row_numbers(page, rows), (page.maths("y"), page.cells(rows.y, data_digits(rows.y)))]
     columns.append((page.maths(r"\hat\eta"), page.cells(eta)))

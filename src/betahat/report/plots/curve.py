@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from betahat.arrays import Floats
-from betahat.engine.fit import Fit
 from betahat.errors import ModelError, OptionError, quoted, suggestion
 from betahat.inference.covariance import classical
 from betahat.inference.scoring import Scorer
@@ -50,7 +49,7 @@ def draw(request: Request, sheet: Sheet) -> None:
     held = _held(request, seen, view)
     grid = _grid(request, view)
     series = [{view.by.name: level} if view.by else {} for level in view.series]
-    curves = [_curve(fit, view.x.name, grid, held | own, request.level) for own in series]
+    curves = [_curve(request, view.x.name, grid, held | own) for own in series]
     if all(np.isnan(curve.mean).all() for curve in curves):
         raise ModelError("plots.no_curve", values=_listed(request, held))
     panel = sheet.panel()
@@ -155,9 +154,10 @@ def _listed(request: Request, held: Mapping[str, Any]) -> str:
     return "; ".join(pairs[:fitting] + more)
 
 
-def _curve(fit: Fit, name: str, grid: Any, held: Mapping[str, Any], level: float) -> Curve:
+def _curve(request: Request, name: str, grid: Any, held: Mapping[str, Any]) -> Curve:
     columns = {other: _column([value] * len(grid)) for other, value in held.items()} | {name: _column(grid)}
-    covariance = classical(fit)
+    fit, level = request.fit, request.level
+    covariance = request.intervals.covariance if request.intervals else classical(fit)
     scorer = Scorer.of(fit, covariance.working)
     ((eta, variance),), _, arbitrary = scorer.run(Rows(columns, len(grid)), fit.schema.predictors)
     margin = critical_value(level, covariance.df) * np.sqrt(variance)

@@ -1,6 +1,7 @@
 """Estimates with their intervals: odds ratios on a log axis for a logit model, otherwise coefficients."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,18 @@ from betahat.arrays import Floats
 from betahat.errors import OptionError
 from betahat.inference.covariance import classical
 from betahat.inference.intervals import Intervals, intervals, units_of
+from betahat.inference.units import readable_units
 from betahat.language import Language
 from betahat.report.plots.observed import outcome_label
 from betahat.report.plots.panel import Panel, wrapped
 from betahat.report.plots.request import Request, can_profile
 from betahat.report.plots.sheet import WIDTH, Sheet
 from betahat.report.plots.style import BLUE, GREY, GRID, GUIDE_LINE, INK, PLAIN, SMALL, marks
-from betahat.report.units import readable_units
 
 _USUAL_TERMS, _MOST_TERMS = 50, 200
 _FARTHEST = math.log(1e12)  # a ratio past this runs off the axis
 _NAME_WIDTH = 2.5  # inches
+_LEVEL_FOLLOWS = re.compile(r"(?:^|(?<=:))`([^`]*)`(?=[^:])")  # as in `mother's schooling`primary
 
 
 def draw(request: Request, sheet: Sheet) -> None:
@@ -94,7 +96,7 @@ def _units(request: Request) -> Floats:
 
 
 def _name(request: Request, column: int, unit: float) -> str:
-    name = request.fit.schema.names[column].replace("`", "")
+    name = _LEVEL_FOLLOWS.sub(r"\1: ", request.fit.schema.names[column]).replace("`", "")
     if unit != 1:
         name = request.words("plots.per", name=name, unit=int(unit) if unit % 1 == 0 else float(unit))
     return wrapped(name, _NAME_WIDTH, SMALL, 2)
