@@ -60,7 +60,7 @@ def test_a_model_without_rows_is_judged_on_the_hold_out_alone():
 
 def test_hold_out_figures_stand_beside_the_fitted_ones():
     text = short(Analysis(FIT, test=other_rows(FIT, CARS[:8])))
-    assert text.count("In-sample Hold-out") == 3
+    assert text.count("In-sample Hold-out") == 4  # ROC, confusion, Hosmer-Lemeshow, calibration
     assert "Note: (Hold-out)" in text
     linear = bh.lm("x1 ~ x2", CARS)._fit
     assert "In-sample Hold-out" in short(Analysis(linear, test=other_rows(linear, CARS[:12])))

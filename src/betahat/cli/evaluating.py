@@ -10,5 +10,5 @@ from betahat.sources.opening import open_table
 def run(command: str, given: Namespace) -> list[Notice]:
     check_first(given, given.operands)
     fit = load_fit(given)
-    test = open_table(given.operands[1], fit.settings.access)
+    test = open_table(given.operands[1], fit.settings.access, new=True)
     return present(analyse(fit, test, given, asked_for(given)), given)

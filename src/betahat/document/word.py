@@ -4,6 +4,7 @@ Paragraphs and tables are written as XML: python-docx has no equations, and fill
 """
 
 import io
+import re
 from html import escape
 from itertools import zip_longest
 from pathlib import Path
@@ -35,10 +36,12 @@ from betahat.document.tables import Grid, key_share, plain
 from betahat.document.word_styles import NAMESPACES, TABLE_TYPE, TEXT_WIDTH, blank, rule
 from betahat.language import Language
 
-_ROOM = 76  # digits of maths across the page
+_ROOM = 73  # digits of maths across the page
 _CHARACTER = 0.58  # ems
 _TALLEST = 620  # points
 _JUSTIFY = {"l": "left", "c": "center", "r": "right"}
+_OPEN_TEXT = '<w:t xml:space="preserve">'
+_MINUS = re.compile(r"(?<= )-(?=\d)")  # a line must not end between a number and its sign
 _KEEP = "<w:keepNext/>"
 
 
@@ -61,7 +64,7 @@ def _append(file: WordFile, xml: str) -> None:
         file.element.body[-1].addprevious(element)  # the last is the section's layout
 
 
-def _runs(text: Text, font: str = "") -> str:
+def _runs(text: Text, font: str = "", *, prose: bool = False) -> str:
     parts = []
     for piece in pieces(text):
         if isinstance(piece, Math):
@@ -69,7 +72,8 @@ def _runs(text: Text, font: str = "") -> str:
         else:
             style = "" if isinstance(piece, str) else f'<w:rStyle w:val="{type(piece).__name__}"/>'
             words = escape(piece if isinstance(piece, str) else piece.text)
-            parts.append(f'<w:r><w:rPr>{style}{font}</w:rPr><w:t xml:space="preserve">{words}</w:t></w:r>')
+            words = _MINUS.sub(f"</w:t><w:noBreakHyphen/>{_OPEN_TEXT}", words) if prose else words
+            parts.append(f"<w:r><w:rPr>{style}{font}</w:rPr>{_OPEN_TEXT}{words}</w:t></w:r>")
     return "".join(parts)
 
 
@@ -78,7 +82,7 @@ def _paragraph(style: str, runs: str, layout: str = "") -> str:
 
 
 def _optional(style: str, text: Text, layout: str = "") -> str:
-    runs = _runs(text)
+    runs = _runs(text, prose=True)
     return runs and _paragraph(style, runs, layout)
 
 

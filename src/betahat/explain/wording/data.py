@@ -14,6 +14,8 @@ from betahat.explain.wording.page import Page, places
 _MOST_FACTORS = 12
 _MOST_DUMMIES = 3
 _TYPED_DIGITS = 15
+_MOST_SHOWN = 8  # columns of X
+_LABEL_ROOM = 56  # characters of names that fit above X; past that its columns are numbered
 
 
 def estimated_names(fit: Fit) -> list[str]:
@@ -37,15 +39,23 @@ def write_data(page: Page, fit: Fit, rows: FirstRows, outcome: Text, digits: int
 
     def listed(values: Numbers, names: Sequence[str] = ()) -> Math:
         figures = Figures(values, data_digits(values, digits))
-        return page.matrix(figures, most=(MOST_LISTED, 8), more=(not rows.complete, False), names=names)
+        return page.matrix(
+            figures, most=(MOST_LISTED, _MOST_SHOWN), more=(not rows.complete, False), names=names
+        )
 
     page.step("worked.data_title")
     sentences = [outcome, page.text("worked.design", rows=rows.total, count=len(schema.names))]
     sentences.append(page.text("worked.intercept" if schema.formula.intercept else "worked.no_intercept"))
     if not rows.complete or None in places(len(schema.names)):
         sentences.append(page.text("worked.elided"))
+    shown = [j for j in places(len(schema.names), _MOST_SHOWN) if j is not None]
+    labels = list(schema.names)
+    if sum(len(labels[j]) for j in shown) > _LABEL_ROOM:
+        labels = [f"({j + 1})" for j in range(len(labels))]
+        key = page.separator.join(f"{labels[j]} {schema.names[j]}" for j in shown)
+        sentences.append(page.text("worked.columns", names=key))
     page.paragraph(sentences)
-    page.beside(page.maths("y = #y", y=listed(rows.y)), page.maths("X = #x", x=listed(rows.x, schema.names)))
+    page.beside(page.maths("y = #y", y=listed(rows.y)), page.maths("X = #x", x=listed(rows.x, labels)))
     _write_coding(page, fit)
     if rows.weights is not None:
         binomial = fit.family.is_binomial
