@@ -38,6 +38,7 @@ def changed(**columns):
         (bh.lm, "y ~ g", changed(g=[f"{k},5" for k in range(20)] * 2), {}, '"g" holds numbers as text'),
         (bh.lm, "y ~ g", changed(g=["<5", *map(str, range(19))] * 2), {}, 'and also "<5"'),
         (bh.lm, "y ~ g", changed(g=["01/02/2024", "03/02/2024"] * 20), {}, '"g" holds dates as text'),
+        (bh.lm, "y ~ g", changed(g=[1, 2, 3, "<1"] * 10), {}, 'and also "<1"'),
         (bh.lm, "y ~ g", changed(g=[[1]] * 40), {}, 'Column "g" has the type List'),
         (bh.lm, "y ~ x", changed(x=[1, 2]), {}, "differ in length"),
         (

@@ -81,6 +81,18 @@ def test_a_level_of_three_rows_among_rare_events(name):
     assert_allclose(errors**2, [variances[0], *(variances[1:] + variances[0])], rtol=2e-5)
 
 
+@pytest.mark.parametrize(("fit", "outcome"), [(bh.lm, "y"), (bh.logit, "b")])
+@pytest.mark.parametrize("right", ["x + z", "x + z:g + h"])
+def test_one_missing_number_far_down_drops_its_row_with_its_level_and_class(fit, outcome, right):
+    data = pl.concat([SMALL] * 150)
+    odd = SMALL.head(1).with_columns(z=None, g=pl.lit("new"), b=pl.lit(7, pl.Int64))
+    model = fit(
+        f"{outcome} ~ {right}", pl.concat([data[:77_777], odd, data[77_777:]], how="vertical_relaxed")
+    )
+    assert [notice.code for notice in model.notices] == ["rows_dropped"]
+    assert_allclose(table(model), table(fit(f"{outcome} ~ {right}", data)), rtol=1e-5)
+
+
 def test_one_wild_row_is_not_separation():
     data = pl.concat([SMALL] * 100)
     wild = pl.concat([data, SMALL.head(1).with_columns(x=pl.lit(1e9), b=pl.lit(1, pl.Int64))])

@@ -115,6 +115,12 @@ def test_new_rows_in_the_gap_between_the_classes_do_not_depend_on_the_row_order(
     assert_array_equal(first, second)
 
 
+def test_a_dispersion_cannot_be_measured_on_rows_that_are_all_fitted_exactly():
+    model = bh.glm("I(x > 0) ~ x", simulated(40), "quasibinomial")
+    assert np.isnan(model.statistics()["dispersion"])
+    assert_array_equal(model.confint().row(1)[1:], [np.nan, np.inf])
+
+
 def test_running_out_of_iterations_is_said():
     with pytest.warns(bh.BetahatWarning, match="not converged after 1 iteration"):
         model = bh.logit("b ~ x", simulated(60), max_iter=1)

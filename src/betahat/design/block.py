@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from betahat.arrays import Floats, Integers, Mask
 from betahat.sources.rows import Column, Rows
@@ -77,22 +78,33 @@ class Block:
         spread[..., self.kept] = numbers
         return spread
 
-    def where(self, keep: Mask | Integers | slice) -> "Block":
-        """Only the rows that `keep` marks, lists or slices."""
-        index = np.flatnonzero(keep) if isinstance(keep, np.ndarray) and keep.dtype == bool else keep
+    def where(self, keep: Mask | Integers) -> "Block":
+        """Only the rows that `keep` marks or lists."""
+        index = np.flatnonzero(keep) if keep.dtype == bool else keep.astype(np.intp, copy=False)
+        return replace(self, dense=self.dense.take(index, axis=1))._rest(index, self.size)
+
+    def piece(self, start: int, stop: int, dtype: DTypeLike) -> "Block":
+        """Some neighbouring rows, with numbers of their own in this precision."""
+        rows = slice(start, stop)
+        block = replace(self, dense=self.dense[:, rows].astype(dtype, order="C"))._rest(rows, self.size)
+        block.y = block.y.astype(dtype, copy=False)
+        block.weights = None if block.weights is None else block.weights.astype(dtype, copy=False)
+        return block
+
+    def _rest(self, index: Integers | slice, size: int) -> "Block":
+        """The block with all but `dense` cut down to the rows `index` of the `size` that it had."""
 
         def take(numbers: Floats | None) -> Floats | None:
             return None if numbers is None else numbers[index]
 
         return replace(
             self,
-            dense=self.dense[:, index].copy() if isinstance(index, slice) else self.dense.take(index, axis=1),
             strips=tuple(s._replace(cells=s.cells[index], values=take(s.values)) for s in self.strips),
             y=self.y[index] if len(self.y) else self.y,
             weights=take(self.weights),
             trials=take(self.trials),
             offset=take(self.offset),
-            kept=(np.arange(self.size) if self.kept is None else self.kept)[index],
+            kept=(np.arange(size) if self.kept is None else self.kept)[index],
         )
 
     def eta(self, theta: Floats, ties: bool = False) -> Floats:
@@ -140,15 +152,11 @@ class Block:
             total += strip.times(2 * cross + strip.times(entries(strip.slots, strip.slots)[strip.cells]))
         return total
 
-    def reach(self) -> Floats:
-        """(width,): a bound on the size of each column's entries."""
-        reach = np.zeros(self.width + 1)
-        reach[self.dense_slots] = np.maximum(
-            self.dense.max(axis=1, initial=0), -self.dense.min(axis=1, initial=0)
-        )
-        for strip in self.strips:
-            reach[strip.slots] = 1 if strip.values is None else np.abs(strip.values).max(initial=0)
-        return reach[:-1]
+    def is_finite(self) -> bool:
+        """Whether no value is missing or infinite; also false for some whose sum overflows."""
+        parts = [self.y, self.weights, self.offset, *(strip.values for strip in self.strips)]
+        total = sum(np.vdot(part, part) for part in parts if part is not None)
+        return bool(np.isfinite(total + np.vdot(self.dense, self.dense)))
 
     def spreads(self) -> Floats:
         """(width,): a typical size of each column's entries, zeros apart, that no wild row can change."""

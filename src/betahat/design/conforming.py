@@ -11,7 +11,7 @@ from betahat.design.event import class_key
 from betahat.design.formula import Expr
 from betahat.design.schema import Kind, Schema
 from betahat.design.values import Values, read_values, unreadable_cells
-from betahat.sources.rows import Column, Factor, Rows, clock_of, number_label
+from betahat.sources.rows import CLOCKS, Column, Factor, Rows, clock_of, number_label
 
 _TRUTH = {"true": 1, "verdadero": 1, "t": 1, "1": 1, "false": 0, "falso": 0, "f": 0, "0": 0}
 _INVALID = -2
@@ -35,11 +35,15 @@ def read_new(schema: Schema, exprs: Sequence[Expr], rows: Rows) -> Values:
 def conform(rows: Rows, kinds: Mapping[str, Kind]) -> Rows:
     """`rows` with each column of the kind given. A cell that cannot be converted becomes invalid."""
     changed = {
-        name: _convert(column, kinds[name])
+        name: _clocked(_convert(column, kinds[name]), kinds[name])
         for name, column in rows.columns.items()
         if name in kinds and kind_of(column) != kinds[name]
     }
     return Rows({**rows.columns, **changed}, rows.size, rows.offset) if changed else rows
+
+
+def _clocked(column: Column, kind: Kind) -> Column:
+    return np.asarray(column, np.float64).view(CLOCKS[kind]) if kind in CLOCKS else column
 
 
 def _convert(column: Column, kind: Kind) -> Column:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,6 +21,7 @@ from betahat.design.values import Tally, Values, read_values
 from betahat.errors import DataError, ModelError, quoted
 from betahat.sources.rows import Rows
 from betahat.sources.source import Summary, add
+from betahat.sources.threads import even_runs, map_reduce
 
 # Given a block of the centred design: which rows to keep, by what to multiply their weights, or the block
 # with other weights and outcomes.
@@ -32,14 +32,22 @@ _WORKING_ARRAYS = 4  # the per-row arrays that a task keeps beside the block
 _FEWEST_BLOCK_ROWS, _LONG_ENOUGH = 1024, 16_384
 
 
+class Incomplete(Exception):
+    """Rows that were hoped to be complete are not, and the design must be learned again."""
+
+
 @dataclass
 class Ledger:
     """What the first pass saw, shared by every view of one design."""
 
     tally: Tally | None = None
+    hopeful: bool = (
+        False  # the numbers have not been screened, so the first pass must see that they are whole
+    )
     signature: Signature | None = None  # of rows that the user could change
     sealed: bool = False  # the fit is over: the user has had the chance to change the data
     resident: Block | None = None  # all the rows, if they are few enough to stay encoded
+    threads: int = 1  # for passes over them
 
 
 @dataclass(frozen=True)
@@ -135,30 +143,25 @@ class Design:
         how many numbers it holds per row, if many. `single` allows blocks in single precision.
         """
         encoder, ledger, source = self.encoder, self.ledger, self.inputs.source
-        if ledger.resident is not None:
-            block = encoder.working(ledger.resident)
-            return _in_pieces(block, block_rows(outputs), task, merge) if outputs else task(block)
         single = single and not len(self.basis.rebuilt)
         dtype = np.float32 if single else np.float64
-        # Only least squares on plain numbers gets here unsurveyed: its signature shows any missing value.
-        hopeful = ledger.tally is None and not encoder.foreign
-        screen = encoder.foreign if ledger.tally is None else ledger.tally.complete < ledger.tally.rows
-        due = (
-            ledger.signature is not None if ledger.sealed else ledger.signature is None and not source.stable
-        )
-        sign = hopeful or (due and not single and not encoder.foreign)
-
-        auditing = sign and ledger.signature is not None
+        if ledger.resident is not None:
+            return self._reduce_resident(ledger.resident, task, merge, outputs, dtype)
+        hopeful, known = ledger.hopeful, ledger.signature
+        screen = not hopeful and (ledger.tally is None or ledger.tally.complete < ledger.tally.rows)
+        # The fit's first exact pass signs rows that the user could change. Passes after the fit check that.
+        due = known is not None if ledger.sealed else not (known or source.stable or encoder.foreign)
+        sign = due and not single
 
         def on_rows(rows: Rows) -> tuple[Any, Tally, Signature | None]:
             try:
                 block, tally, signature = encoder.read(rows, dtype, screen, sign)
             except DataError as error:
-                if not auditing:
+                if known is None:
                     raise
                 raise ModelError("sources.changed", names=error.wording) from error  # the fit found no fault
-            if hopeful and signature and not np.isfinite(signature.sums).all():
-                block, tally, signature = encoder.read(rows, dtype, True, sign)
+            if hopeful and not (np.isfinite(signature.sums).all() if signature else block.is_finite()):
+                raise Incomplete
             return task(encoder.working(block)), tally, signature
 
         def merge_all(left: Any, right: Any) -> tuple[Any, Tally, Signature | None]:
@@ -166,12 +169,25 @@ class Design:
 
         size = block_rows(max(self._numbers_per_row, outputs), single)
         summary, tally, signature = source.reduce(on_rows, merge_all, size)
-        ledger.tally = ledger.tally or tally
-        if signature and ledger.signature and (changes := ledger.signature.changes(signature, self.schema)):
+        if signature and known and (changes := known.changes(signature, self.schema)):
             raise ModelError("sources.changed", names=quoted(changes))
-        if not source.stable:
-            ledger.signature = ledger.signature or signature
+        ledger.tally, ledger.signature, ledger.hopeful = ledger.tally or tally, known or signature, False
         return summary
+
+    def _reduce_resident(
+        self,
+        block: Block,
+        task: Callable[[Block], Summary],
+        merge: Callable[[Summary, Summary], Summary],
+        outputs: int,
+        dtype: DTypeLike,
+    ) -> Summary:
+        encoder, threads = self.encoder, self.ledger.threads
+        size = block_rows(max(self._numbers_per_row, outputs))
+        if block.size <= size and (threads == 1 or block.size < _LONG_ENOUGH):
+            return task(encoder.working(block))
+        pieces = even_runs(block.size, min(size, block.size - 1), threads)
+        return map_reduce(lambda run: task(encoder.working(block.piece(*run, dtype))), merge, pieces, threads)
 
     def per_row(self, task: Callable[[Block], Floats]) -> Floats:
         """A pass whose `task` gives numbers (..., rows), set out by input row with NaN for dropped ones."""
@@ -224,11 +240,13 @@ class Design:
         """Shorthand for `with_inputs`, for further columns of the user's table."""
         return self.with_inputs(self.inputs.with_columns(names))
 
-    def holding(self, block: Block) -> "Design":
+    def holding(self, block: Block, threads: int = 1) -> "Design":
         """A design whose only rows are those of `block`, which is of the centred design."""
         block.dense.flags.writeable = False
         return Design(
-            self.inputs, replace(self.encoder, reweightings=()), replace(self.ledger, resident=block)
+            self.inputs,
+            replace(self.encoder, reweightings=()),
+            replace(self.ledger, resident=block, threads=threads),
         )
 
 
@@ -242,13 +260,3 @@ def block_rows(numbers_per_row: int, single: bool = False) -> int:
 
 def _without_zero_weights(block: Block) -> Block:
     return block if block.weights is None or block.weights.all() else block.where(block.weights > 0)
-
-
-def _in_pieces(
-    block: Block, size: int, task: Callable[[Block], Summary], merge: Callable[[Summary, Summary], Summary]
-) -> Summary:
-    if block.size <= size:
-        return task(block)
-    return reduce(
-        merge, (task(block.where(slice(start, start + size))) for start in range(0, block.size, size))
-    )

@@ -7,7 +7,7 @@ from typing import Any
 
 from betahat.errors import unknown_column
 from betahat.sources.columns import to_column
-from betahat.sources.frames import private_copy
+from betahat.sources.frames import FrameTable, private_copy
 from betahat.sources.memory import with_column
 from betahat.sources.rows import Column
 from betahat.sources.source import Source, Table
@@ -41,4 +41,6 @@ class Inputs:
 
     def with_values(self, name: str, values: Any) -> "Inputs":
         """With a copy of `values`, one for each input row, as the column `name`."""
+        if isinstance(self.table, FrameTable):
+            self.table.check_beside(name.strip("()"), values)
         return replace(self, apart={**self.apart, name: private_copy(to_column(values, name.strip("()")))})

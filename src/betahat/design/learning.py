@@ -18,7 +18,6 @@ from betahat.design.formula import (
     Learned,
     Matrix,
     column,
-    is_explicit_factor,
     learn,
     parse_formula,
     reference_of,
@@ -64,8 +63,12 @@ class _Survey(NamedTuple):
         return _Survey(add(self.tally, other.tally), add(self.outcome, other.outcome), levels)
 
 
-def learn_design(table: Table, request: Request) -> Learnt:
-    """Parse the formula, survey the rows, and freeze the schema."""
+def learn_design(table: Table, request: Request, hopeful: bool = False) -> Learnt:
+    """Parse the formula, survey the rows, and freeze the schema.
+
+    If `hopeful`, and the first rows are complete, the survey takes all numbers to be there without
+    reading them. The design's first pass then raises `Incomplete` if they are not.
+    """
     if not table.names:
         raise DataError("design.no_rows")
     formula = parse_formula(request.formula, table.names)
@@ -80,12 +83,15 @@ def learn_design(table: Table, request: Request) -> Learnt:
     head, head_tally = read_values(exprs, first_rows, learned).complete()
     whole = source.stable and source.size == first_rows.size
 
-    # Least squares on plain, complete numbers has nothing to learn, and is spared the pass.
+    hopeful = hopeful and not whole and head_tally.complete == head_tally.rows
     survey, factors = None, [expr for expr, part in head.parts.items() if isinstance(part, Factor)]
     if whole:
         survey = _survey(head, head_tally, outcome)
-    elif request.domain != "number" or factors or head_tally.complete < head_tally.rows:
-        survey = _survey_all(source, exprs, learned, outcome, size, [*factors, *outcome.exprs])
+    elif request.domain != "number" or factors or not hopeful:
+        surveyed = [*factors, *outcome.exprs]
+        survey = _survey_all(source, surveyed if hopeful else exprs, learned, outcome, surveyed)
+        if hopeful and survey.tally.complete < survey.tally.rows:
+            survey, hopeful = _survey_all(source, exprs, learned, outcome, surveyed), False
     if survey:
         check_rows(survey.tally, survey.outcome.used)
         outcome = outcome.settled(
@@ -98,7 +104,7 @@ def learn_design(table: Table, request: Request) -> Learnt:
     kinds = {name: kind_of(values) for name, values in first_rows.columns.items()}
     schema = Schema(formula, outcome, variables, learned, kinds)
     encoder = Encoder(schema, Basis.centred(choose_centres(schema, head)))
-    design = Design(inputs, encoder, Ledger(survey.tally if survey else None))
+    design = Design(inputs, encoder, Ledger(survey.tally if survey else None, hopeful))
     if whole:
         design = design.holding(encoder.centred(head))
     return Learnt(design, survey.outcome if survey else None, _notices(schema))
@@ -153,7 +159,8 @@ def missing_counts(tally: Tally) -> list[Message]:
 
 
 def _open(table: Table, formula: Formula, weights: Any) -> tuple[Inputs, Expr | None]:
-    labelled = [name for expr in formula.variables if is_explicit_factor(expr) for name in expr.columns]
+    factors = (expr.operands[0] for expr in formula.variables if expr.calls("factor", "as.factor", "relevel"))
+    labelled = [expr.name for expr in factors if expr.name]
     if isinstance(weights, str):
         return Inputs(table, tuple(dict.fromkeys((*formula.columns, weights))), or_text=labelled), column(
             weights
@@ -177,13 +184,12 @@ def _survey_all(
     exprs: Sequence[Expr],
     learned: Learned,
     outcome: Outcome,
-    size: int,
     surveyed: Sequence[Expr],
 ) -> _Survey:
     def task(rows: Rows) -> _Survey:
         return _survey(*read_values(exprs, rows, learned).complete(surveyed), outcome)
 
-    return source.reduce(task, _Survey.merge, size)
+    return source.reduce(task, _Survey.merge, block_rows(len(exprs), single=True))
 
 
 def _variables(

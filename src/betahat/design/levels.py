@@ -18,6 +18,9 @@ _NUMBER = re.compile(r"\s*[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*")
 _DATE = re.compile(
     r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[^\W\d]{3,10}\.?)[-/. ]\d\d(\d\d)?)([ T].*)?"
 )
+_CENSORED = re.compile(
+    rf"\s*[<≤]=?{_NUMBER.pattern}"
+)  # below a limit of detection; ">5" is often a top category
 _FEW_LEVELS = 10  # up to here, labels that look like numbers are taken as codes
 
 
@@ -118,7 +121,10 @@ def _refuse_disguised(expr: Expr, counts: Counter[str]) -> None:
         raise DataError("design.text_dates", **values)
     others = [label for label in labels if not _NUMBER.fullmatch(label)]
     decimals = sum("." in label or "," in label for label in labels)
-    numeric = 4 * len(others) <= len(labels) and (len(labels) > _FEW_LEVELS or 2 * decimals > len(labels))
+    censored = bool(others) and all(map(_CENSORED.fullmatch, others)) and len(labels) > 2 * len(others)
+    numeric = censored or (
+        4 * len(others) <= len(labels) and (len(labels) > _FEW_LEVELS or 2 * decimals > len(labels))
+    )
     if numeric and others:
         raise DataError("design.text_with_stray", **values | {"example": others[0]})
     if numeric:

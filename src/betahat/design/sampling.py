@@ -6,7 +6,7 @@ import numpy as np
 
 from betahat.arrays import GOLDEN, Floats, Integers
 from betahat.design.block import Block, stack
-from betahat.design.design import Design
+from betahat.design.design import Design, Incomplete
 from betahat.design.signature import MOST_BLOCK_ROWS
 from betahat.sources.rows import Rows
 from betahat.sources.source import add
@@ -15,7 +15,7 @@ _RUN = 4  # neighbouring rows cost no more to fetch than one
 _RARE = 0.1  # a class with less than this share of a block is sampled apart
 
 
-def sample(design: Design, size: int) -> Design:
+def sample(design: Design, size: int, threads: int = 1) -> Design:
     """About `size` rows, held in memory. Only they are encoded, so the pass is a cheap one."""
     encoder, tally = design.encoder, design.tally
     stride = tally.complete / size
@@ -26,8 +26,8 @@ def sample(design: Design, size: int) -> Design:
     def draw(rows: Rows) -> list[Block]:
         chosen, weights = _spread(rows.size, stride), None
         if binary:
-            outcomes = encoder.values(rows, encoder.schema.outcome.exprs)
-            outcomes = outcomes.complete()[0] if incomplete else outcomes
+            exprs = encoder.schema.outcome.exprs
+            outcomes = encoder.values(rows).complete(exprs)[0] if incomplete else encoder.values(rows, exprs)
             chosen, weights = _by_class(encoder.schema.outcome.read(outcomes).y, stride)
             chosen = chosen if outcomes.kept is None else outcomes.kept[chosen]
         columns = {name: column[chosen] for name, column in rows.columns.items()}
@@ -39,7 +39,10 @@ def sample(design: Design, size: int) -> Design:
         block = encoder.weighted(replace(block, weights=scale, rows=rows, kept=chosen[kept]))
         return [replace(block, rows=Rows({}, 0, rows.offset))]
 
-    return design.holding(stack(design.inputs.source.reduce(draw, add, MOST_BLOCK_ROWS)))
+    block = stack(design.inputs.source.reduce(draw, add, MOST_BLOCK_ROWS))
+    if design.ledger.hopeful and not block.is_finite():
+        raise Incomplete
+    return design.holding(block, threads)
 
 
 def _spread(rows: int, stride: float) -> Integers:

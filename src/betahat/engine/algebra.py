@@ -5,12 +5,14 @@ from scipy.linalg import lapack
 
 from betahat.arrays import Floats
 
+_WIDE = 300
+
 
 def cholesky(matrix: Floats) -> Floats | None:
     """The upper triangle R with R'R = matrix, or None if it is not positive definite."""
     if not len(matrix):
         return matrix
-    root, failed = lapack.dpotrf(matrix)
+    root, failed = lapack.dpotrf(matrix.T)  # symmetric, and so in LAPACK's order as it stands
     return None if failed or not np.isfinite(root[-1, -1]) else root
 
 
@@ -35,10 +37,15 @@ def invert_root(root: Floats) -> Floats:
     return lapack.dtrtri(root)[0] if len(root) else root
 
 
-def inverse(root: Floats) -> Floats:
-    """(R'R)⁻¹."""
-    half = invert_root(root)
-    return np.dot(half, half.T)
+def inverse(root: Floats, half: Floats | None = None) -> Floats:
+    """(R'R)⁻¹. Give `half` = R⁻¹ if it is at hand."""
+    half = invert_root(root) if half is None else half
+    if len(half) < _WIDE:
+        return np.dot(half, half.T)
+    upper = lapack.dlauum(half)[0]  # a third of the work, as it skips the zeros
+    full = upper + upper.T
+    np.fill_diagonal(full, upper.diagonal())
+    return full
 
 
 def exact_product(left: Floats, right: Floats) -> tuple[Floats, Floats]:

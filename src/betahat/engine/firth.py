@@ -8,7 +8,6 @@ from betahat.arrays import Floats
 from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.gram import Gram, gram
-from betahat.engine import algebra
 from betahat.engine.state import State, evaluate
 from betahat.families import Family
 
@@ -22,7 +21,7 @@ def penalised(design: Design, family: Family, theta: Floats) -> State:
     state = evaluate(design, family, theta)
     if not state.is_valid or state.exact_root is None:
         return replace(state, deviance=np.inf)
-    covariance = algebra.inverse(state.root)
+    covariance = state.covariance
 
     def task(block: Block) -> tuple[Floats, Gram]:
         mu = family.mu(eta := block.eta(theta))

@@ -141,7 +141,13 @@ class Fit:
 
 def coefficient_variances(basis: Basis, covariance: Floats) -> Floats:
     """The diagonal of the coefficients' covariance, from theta's."""
-    return basis.to_coefficients(basis.to_coefficients(covariance).T).diagonal().copy()
+    if len(basis.rebuilt):
+        return basis.to_coefficients(basis.to_coefficients(covariance).T).diagonal().copy()
+    variances = basis.to_centred(covariance.diagonal())
+    if basis.centres.any():  # only the intercept is not one of theta's own entries
+        intercept = basis.to_working(np.eye(1, len(variances))[0])
+        variances[0] = intercept @ covariance @ intercept
+    return variances
 
 
 def blank_dropped(basis: Basis, values: Floats) -> Floats:

@@ -1,16 +1,16 @@
 """The engine's two ways in: fit the user's table, or fit any view of a design."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from math import nan
 
-from betahat.design.design import Design
-from betahat.design.learning import Request, dropped_notices, learn_design
+from betahat.design.design import Design, Incomplete
+from betahat.design.learning import Learnt, Request, dropped_notices, learn_design
 from betahat.engine.fit import Fit, Settings
 from betahat.engine.glm import fit_glm
 from betahat.engine.least_squares import fit_least_squares
 from betahat.engine.notices import fit_notices
-from betahat.errors import Notice, OptionError
+from betahat.errors import DataError, Notice, OptionError
 from betahat.families import Family
 from betahat.language import Message
 from betahat.sources.source import Table
@@ -23,7 +23,14 @@ def fit_table(table: Table, request: Request, family: Family, settings: Settings
     """Learn the design from the table and fit it."""
     if settings.method == "firth" and not (family.name == "binomial" and family.canonical):
         raise OptionError("fit.firth_needs_logit")
-    design, survey, notices = learn_design(table, request)
+    # What looks like bad data may lie in a row that a missing number will drop.
+    with suppress(Incomplete, DataError):
+        return _fit_learnt(table, learn_design(table, request, hopeful=True), family, settings)
+    return _fit_learnt(table, learn_design(table, request), family, settings)
+
+
+def _fit_learnt(table: Table, learnt: Learnt, family: Family, settings: Settings) -> Fit:
+    design, survey, notices = learnt
     fit = fit_design(design, family, settings)
     design.ledger.sealed = True
     notices = [*table.notices, *notices, *dropped_notices(design.tally), *fit.notices]

@@ -13,7 +13,6 @@ from betahat.design.basis import Basis
 from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.learning import check_rows
-from betahat.engine import algebra
 from betahat.engine.firth import penalised
 from betahat.engine.fit import (
     FAR,
@@ -53,7 +52,7 @@ def fit_glm(design: Design, family: Family, settings: Settings) -> Fit:
     found = (_maximise_firth if settings.method == "firth" else _maximise)(design, family, settings)
     basis, totals = found.basis, found.totals
     check_rows(design.tally, totals.rows)
-    covariance = algebra.inverse(found.weighed.root)
+    covariance = found.weighed.covariance
     estimates = blank_dropped(basis, basis.to_coefficients(found.theta))
     variances = blank_dropped(basis, coefficient_variances(basis, covariance))
     if found.separation is not None:
@@ -62,6 +61,9 @@ def fit_glm(design: Design, family: Family, settings: Settings) -> Fit:
     deviance = max(found.deviance, 0.0)
     null_deviance, log_likelihood, pearson = _close(design, family, settings, found)
     df = totals.rows - found.rank
+    measurable = (
+        df > 0 and found.weighed.totals.rows > found.basis.width
+    )  # not if every row is fitted exactly
     return Fit(
         schema=design.schema,
         family=family,
@@ -78,7 +80,7 @@ def fit_glm(design: Design, family: Family, settings: Settings) -> Fit:
         deviance=deviance,
         null_deviance=null_deviance,
         explained=null_deviance - deviance,
-        dispersion=1.0 if not family.estimates_dispersion else pearson / df if df else nan,
+        dispersion=1.0 if not family.estimates_dispersion else pearson / df if measurable else nan,
         log_likelihood=log_likelihood,
         converged=found.converged,
         trace=found.trace,

@@ -12,6 +12,7 @@ import numpy as np
 from betahat.arrays import Floats, Mask
 from betahat.design.design import Design
 from betahat.engine import algebra
+from betahat.engine.reach import Reach
 from betahat.engine.state import State
 from betahat.families import Family
 
@@ -25,11 +26,11 @@ class Leash:
 
     design: Design
     family: Family
-    reach: Floats
+    reach: Reach
 
     def __call__(self, state: State) -> Floats:
         step = state.step
-        if not self.family.link.open_ends[0] or np.abs(step * self.reach).max(initial=0) <= _LONGEST:
+        if not self.family.link.open_ends[0] or np.abs(step * self.reach.sizes).max(initial=0) <= _LONGEST:
             return step
         weak = state.information.diagonal() < _LITTLE_INFORMATION * self._spreads**2
         wild = (np.abs(step) * self._spreads > _LONGEST) & (weak | self._of_factors)

@@ -11,7 +11,6 @@ from betahat.design.design import Design
 from betahat.design.encoding import size_error
 from betahat.design.gram import Gram, gram
 from betahat.design.learning import check_rows
-from betahat.engine import algebra
 from betahat.engine.fit import Fit, Settings, blank_dropped, coefficient_variances
 from betahat.engine.polish import needs_polish, polish
 from betahat.engine.rank import DOUBLE_NOISE, find_basis
@@ -40,7 +39,7 @@ def fit_least_squares(design: Design, family: Family, settings: Settings) -> Fit
     if state.deviance - state.decrement**2 < _LEAST_SHARE_LEFT * state.deviance:
         state = _evaluate(working, state.theta + state.step, state)
     theta, squares = state.theta + state.step, max(state.deviance - state.decrement**2, 0)
-    covariance = algebra.inverse(state.root)
+    covariance = state.covariance
     estimates, variances = basis.to_coefficients(theta), coefficient_variances(basis, covariance)
     if needs_polish(basis, state, covariance, estimates, squares):
         estimates, variances, squares = polish(working, state.root, estimates)

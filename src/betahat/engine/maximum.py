@@ -1,20 +1,24 @@
 """The search for a likelihood's maximum: where it starts, and when it stops."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import sqrt
 
 import numpy as np
 
 from betahat.arrays import Floats
 from betahat.design.design import Design
+from betahat.engine.approach import FRESH
 from betahat.engine.fit import Iteration, Settings
 from betahat.engine.leash import Leash
 from betahat.engine.newton import Secant, descend
 from betahat.engine.rank import Aliasing, find_basis
-from betahat.engine.state import State, evaluate, reach_of, start
-from betahat.engine.warm_start import FRESH, warm_start
+from betahat.engine.reach import Reach, reach_of
+from betahat.engine.state import State, evaluate, start
+from betahat.engine.warm_start import warm_start
 from betahat.errors import DataError
 from betahat.families import Family
+from betahat.sources.threads import default_threads
 
 AS_R_ROWS = 20_000  # up to here the search takes R's very steps
 _R_ITERATIONS = 25  # where R gives up
@@ -34,7 +38,7 @@ class Search:
     settings: Settings
     aliasing: Aliasing
     as_r: bool
-    reach: Floats
+    reach: Reach
     previous: State
     state: State
     trace: tuple[Iteration, ...]
@@ -54,10 +58,10 @@ class Search:
         """The state whose weights give the covariance: in R, that of the last solve, one step behind."""
         return self.previous if self.as_r else self.state
 
-    @property
+    @cached_property
     def travel(self) -> float:
         """The most that the next step could move any row's eta."""
-        return float(np.abs(self.state.step) @ self.reach)
+        return self.reach.bound(self.state.step)
 
     @property
     def is_running(self) -> bool:
@@ -69,7 +73,7 @@ class Search:
         """If not, the corrected residuals are weights that prove a finite maximum (Stiemke's lemma)."""
         return self.is_running or (self.family.can_separate and not self.state.is_sound)
 
-    @property
+    @cached_property
     def converged(self) -> bool:
         state, tol = self.state, self.settings.tol
         gain = abs(self.previous.deviance - state.deviance) if self.as_r else state.decrement**2
@@ -85,7 +89,7 @@ class Search:
         return (
             not logarithmic
             or length < 1e-10
-            or state.staleness(state.theta + state.step, self.reach) <= FRESH
+            or self.reach.travel(state.theta + state.step - state.weighed_at) <= FRESH
         )
 
     def continued(self, suspicious: bool = True) -> "Search":
@@ -96,7 +100,7 @@ class Search:
             kept = (
                 not self.as_r
                 and family.link.open_ends[0]
-                and search.state.staleness(theta, self.reach) < FRESH / 2
+                and self.reach.travel(theta - search.state.weighed_at) < FRESH / 2
             )
             return evaluate(design, family, theta, reuse=search.state if kept else None)
 
@@ -127,7 +131,7 @@ class Search:
         return not self.as_r and self.converged
 
     def _is_running_away(self) -> bool:
-        steady = self.travel > 0.7 * (np.abs(self.previous.step) @ self.reach)
+        steady = self.travel > 0.7 * self.reach.bound(self.previous.step)
         return bool(self.iterations > _PATIENCE and steady)
 
     def _unit(self) -> float:
@@ -142,15 +146,13 @@ class Search:
 def search_maximum(design: Design, family: Family, settings: Settings) -> Search:
     """Search until it converges, runs out of iterations or seems to be running away."""
     as_r = design.tally.complete <= AS_R_ROWS
-    warm = None if as_r else warm_start(design, family)
+    warm = None if as_r else warm_start(design, family, settings.access.threads or default_threads())
     if warm is None:
         design, first, aliasing = find_basis(design, lambda design: start(design, family))
     else:
-        design, aliasing, theta, reach, passes = warm
-        state = None if theta is None else evaluate(design, family, theta, reach=reach is None)
-        if state is not None and state.is_valid:
-            reach = state.reach if reach is None else reach
-            assert reach is not None
+        design, aliasing, (theta, reach, passes) = warm
+        state = None if theta is None else evaluate(design, family, theta)
+        if state is not None and reach is not None and state.is_valid:
             trace: tuple[Iteration, ...] = (Iteration(state.theta, state.deviance),)
             return Search(
                 design, family, settings, aliasing, as_r, reach, state, state, trace, passes + 1

@@ -97,9 +97,10 @@ def is_clean(design: Design, state: State) -> bool:
 def _is_clean(basis: Basis, state: State, scales: _Scales) -> bool:
     if state.exact_root is None:
         return False
-    unit = algebra.invert_root(state.exact_root).T  # each row: a remainder of length one
-    amplification = (unit * unit) @ state.information.diagonal()
-    noise = np.abs(basis.to_coefficients(unit)) @ scales.noise
+    unit = state.half.T  # each row: a remainder of length one
+    amplification = np.einsum("ij,ij,j->i", unit, unit, state.information.diagonal())
+    weights = basis.to_coefficients(unit)
+    noise = np.abs(weights, out=weights) @ scales.noise
     return bool(amplification.max(initial=0) < _MOST_AMPLIFICATION and noise.max(initial=0) < 1)
 
 

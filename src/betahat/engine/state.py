@@ -13,6 +13,7 @@ from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.gram import Gram, gram
 from betahat.engine import algebra
+from betahat.engine.reach import Reach
 from betahat.families import Family
 
 _LEAST_PIVOT = 1e-9
@@ -33,14 +34,6 @@ class Totals(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reach:
-    sizes: Floats
-
-    def __add__(self, other: "Reach") -> "Reach":
-        return Reach(np.maximum(self.sizes, other.sizes))
-
-
-@dataclass(frozen=True)
 class State:
     """The deviance at `theta`, with minus half its gradient and half its expected Hessian."""
 
@@ -49,8 +42,8 @@ class State:
     score: Floats  # X' W z, for the working residuals z
     information: Floats  # X' W X
     totals: Totals
-    weighed_at: Floats | None = None  # the theta of the information, if it was kept from another state
-    reach: Floats | None = None  # `Block.reach` over all rows, if the pass was asked for it
+    kept_from: Floats | None = None  # the theta of the state whose information this one keeps, if any
+    reach: Reach | None = None  # if the pass was asked for it
 
     @cached_property
     def exact_root(self) -> Floats | None:
@@ -59,6 +52,16 @@ class State:
     @cached_property
     def root(self) -> Floats:
         return algebra.forced_cholesky(self.information) if self.exact_root is None else self.exact_root
+
+    @cached_property
+    def half(self) -> Floats:
+        """The inverse of `root`."""
+        return algebra.invert_root(self.root)
+
+    @property
+    def covariance(self) -> Floats:
+        """The inverse of the information."""
+        return algebra.inverse(self.root, self.half)
 
     @cached_property
     def step(self) -> Floats:
@@ -82,11 +85,10 @@ class State:
             (root.diagonal() ** 2 > _LEAST_PIVOT * self.information.diagonal()).all()
         )
 
-    def staleness(self, theta: Floats, reach: Floats) -> float:
-        """About the most that any row's eta differs between `theta` and where the information was found."""
-        return float(
-            np.linalg.norm((theta - (self.theta if self.weighed_at is None else self.weighed_at)) * reach)
-        )
+    @property
+    def weighed_at(self) -> Floats:
+        """The theta at which the information was found."""
+        return self.theta if self.kept_from is None else self.kept_from
 
     def of_columns(self, keep: Integers) -> "State":
         """The same state in fewer working columns. Those left out must have had a theta of 0."""
@@ -95,8 +97,7 @@ class State:
 
     def with_information_of(self, other: "State") -> "State":
         """This state with another's information, and the factorisation already made of it."""
-        at = other.theta if other.weighed_at is None else other.weighed_at
-        state = replace(self, information=other.information, weighed_at=at)
+        state = replace(self, information=other.information, kept_from=other.weighed_at)
         vars(state).update(exact_root=other.exact_root, root=other.root)
         return state
 
@@ -122,20 +123,15 @@ def evaluate(
             sums = float(deviance.sum()), block.transpose_dot(score), Totals.of(block)
             return (
                 *sums,
-                Reach(block.reach()) if reach else None,
+                Reach.of(block) if reach else None,
                 gram(block, weight, spend=True) if fresh else None,
             )
 
     with np.errstate(all="ignore"):
         deviance, score, totals, reached, products = design.reduce(task, single=single)
     information = products.matrix() if products else np.empty((0, 0))
-    state = State(theta, deviance, score, information, totals, reach=reached.sizes if reached else None)
+    state = State(theta, deviance, score, information, totals, reach=reached)
     return state if reuse is None else state.with_information_of(reuse)
-
-
-def reach_of(design: Design) -> Floats:
-    """A bound on the size of each working column's entries."""
-    return design.reduce(lambda block: Reach(block.reach())).sizes
 
 
 def start(design: Design, family: Family) -> State:

@@ -11,13 +11,12 @@ from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 from scipy import special
 
 from betahat.arrays import Floats, Integers
 from betahat.design.block import Block
-from betahat.design.design import Design, Encoder
-from betahat.design.values import Values
+from betahat.design.design import Design
 
 # How many of each row's units are picked, given the rows' keys and their units (None for one each).
 Picker: TypeAlias = Callable[[Integers, Floats | None], Floats]
@@ -51,9 +50,7 @@ class Draw:
 
     def design(self, rows: Design) -> Design:
         """The training rows as a design for the engine."""
-        encoder, resident = rows.encoder, rows.ledger.resident
-        ledger = replace(rows.ledger, resident=resident and self.training(resident))
-        return Design(rows.inputs, _DrawnEncoder(encoder.schema, encoder.basis, draw=self), ledger)
+        return rows.reweighted(self.training)
 
     def _weighed(self, block: Block, complement: bool) -> Block:
         counts = []
@@ -65,16 +62,6 @@ class Draw:
         trials, dtype = counts[0] + counts[1], block.dense.dtype
         y = counts[1] / np.maximum(trials, 1)
         return replace(block, y=y.astype(dtype), weights=trials.astype(dtype), trials=None)
-
-
-@dataclass(frozen=True, kw_only=True)
-class _DrawnEncoder(Encoder):
-    """A draw of trials changes a row's share of events, which `Design.reweighted` cannot do."""
-
-    draw: Draw
-
-    def centred(self, values: Values, dtype: DTypeLike = np.float64) -> Block:
-        return self.draw.training(super().centred(values, dtype))
 
 
 @dataclass(frozen=True)

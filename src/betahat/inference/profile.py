@@ -41,12 +41,12 @@ class Profile:
                 path, estimate = self._path(j), fit.estimates[j]
                 stride = path.first_stride(side * margins[k], cutoff**2)
                 found[k] = path.limit(self._least, cutoff, side, estimate + stride, abs(stride), estimate)
-            elif self._limits[j] * side < 0:
+            elif self._limits[j] * side < 0 and fit.dispersion > 0:
                 path = self._path(j)
                 unit = sqrt(np.dot(path.contrast, np.linalg.solve(path.anchor.information, path.contrast)))
                 first = float(np.dot(path.contrast, path.anchor.theta))
                 found[k] = path.limit(self._least, cutoff, side, first, unit, None)
-            elif self._limits[j] != 0:
+            elif not self._limits[j] * side <= 0:
                 found[k] = side * np.inf
         return found[: len(chosen)], found[len(chosen) :]
 
@@ -63,7 +63,7 @@ class Profile:
             j = int(columns[k])
             if np.isnan(self._limits[j]):
                 rises[k] = 0  # some separating direction leaves this coefficient wherever it is put
-            elif self._finite[j] or self._limits[j]:
+            elif self._finite[j] or (self._limits[j] and self.fit.dispersion > 0):
                 near[j] = state = self._path(j).at(values[k], near.get(j))
                 rises[k] = nan if state is None else (state.deviance - self._least) / self.fit.dispersion
         return np.sqrt(np.maximum(rises, 0)) * np.where(values < self.fit.estimates[columns], -1, 1)

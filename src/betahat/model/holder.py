@@ -36,11 +36,14 @@ def speaks(
     return spoken
 
 
-def other_rows(fit: Fit, data: Any) -> Table | None:
-    """Open new data for a model. An array's columns are the model's predictors, in order."""
+def other_rows(fit: Fit, data: Any, flagging: bool = False) -> Table | None:
+    """Open new data for a model. An array's columns are the model's predictors, in order.
+
+    See `open_table` for `flagging`.
+    """
     if data is None:
         return None
     if is_array(data):
         names = dict.fromkeys(name for expr in fit.schema.predictors for name in expr.columns)
         data = new_array_columns(data, list(names))
-    return open_table(data, fit.settings.access)
+    return open_table(data, fit.settings.access, new=True, flagging=flagging)

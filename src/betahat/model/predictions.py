@@ -45,8 +45,8 @@ class Predictions:
 
     @speaks
     def augment(self, new: Any = None) -> pl.DataFrame:
-        """Every input row with `link`, `prediction`, `odds` (logit) and `status`: "ok", or why it has none."""
-        return prediction.augment(self._fit, other_rows(self._fit, new))
+        """Every input row with `link`, `prediction`, `odds` (logit) and `status` ("ok", or why not)."""
+        return prediction.augment(self._fit, other_rows(self._fit, new, flagging=True))
 
     @speaks
     def residuals(self, kind: str | None = None) -> Floats:

@@ -15,7 +15,7 @@ from betahat.sources.memory import MemorySource
 from betahat.sources.rows import Column, Factor
 
 # A table of up to this many cells is copied. A larger one is shared, and audited by later passes.
-_COPIED_CELLS = 1_000_000
+_COPIED_CELLS = 250_000
 _THREADED_ROWS, _THREADED_COLUMNS = 100_000, 50
 
 

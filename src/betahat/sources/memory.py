@@ -7,7 +7,7 @@ from betahat.errors import DataError
 from betahat.sources.columns import Deferred
 from betahat.sources.rows import Column, Rows
 from betahat.sources.source import HEAD_ROWS, Source, Summary
-from betahat.sources.threads import map_reduce
+from betahat.sources.threads import even_runs, map_reduce
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,8 @@ class MemorySource:
     def reduce(
         self, task: Callable[[Rows], Summary], merge: Callable[[Summary, Summary], Summary], block_rows: int
     ) -> Summary:
-        blocks = max(1, -(-self.size // block_rows))
-        if blocks > 1:
-            blocks = min(blocks + -blocks % self.threads, self.size)  # the same number for each thread
-
-        def run(block: int) -> Summary:
-            return task(self._rows(self.size * block // blocks, self.size * (block + 1) // blocks))
-
-        return map_reduce(run, merge, range(blocks), self.threads)
+        runs = even_runs(self.size, block_rows, self.threads)
+        return map_reduce(lambda run: task(self._rows(*run)), merge, runs, self.threads)
 
     def _rows(self, start: int, stop: int) -> Rows:
         run = slice(start, stop)

@@ -8,7 +8,7 @@ import polars as pl
 from betahat.errors import DataError, import_extra
 from betahat.language import Message
 from betahat.sources.access import Access
-from betahat.sources.frames import FrameTable
+from betahat.sources.frames import FrameTable, arrow_frame
 from betahat.sources.listing import Paths, is_paths
 from betahat.sources.source import Table
 from betahat.sources.threads import default_threads
@@ -42,7 +42,7 @@ def open_table(data: Any, access: Access, *, new: bool = False, flagging: bool =
         names = dict.fromkeys(name for row in data for name in row)
         return FrameTable({name: [row.get(name) for row in data] for name in names}, threads)
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
-        return FrameTable(pl.DataFrame(data), threads)
+        return FrameTable(arrow_frame(data), threads)
     raise DataError("sources.not_a_table", type=type(data).__name__)
 
 

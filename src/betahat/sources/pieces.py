@@ -14,7 +14,7 @@ from betahat.language import Message
 from betahat.sources.columns import Deferred, to_sliceable
 from betahat.sources.frames import private_copy
 from betahat.sources.memory import MemorySource
-from betahat.sources.rows import LOGICAL_LABELS, Column, Factor, Order, Rows
+from betahat.sources.rows import CLOCKS, LOGICAL_LABELS, Column, Factor, Order, Rows
 
 # A factor's kind is its order. Dates and times are numbers in different units, so they do not mix.
 Kind: TypeAlias = Order | Literal["numbers", "singles", "dates", "times", "durations"]
@@ -144,5 +144,5 @@ def _as_kind(column: Column | Deferred, kind: Kind) -> Column:
         if isinstance(column, Factor) and column.order != "logical":
             return Factor(column.codes, column.labels, kind)
         return Factor(np.full(len(column), -1, np.int8), (), kind)
-    dtype = np.float32 if kind == "singles" else np.float64
+    dtype = CLOCKS.get(kind, np.dtype(np.float32 if kind == "singles" else np.float64))
     return np.full(len(column), np.nan, dtype) if isinstance(column, Factor) else column[:].astype(dtype)

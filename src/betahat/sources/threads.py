@@ -50,6 +50,13 @@ def single_threaded_blas() -> Iterator[None]:
                 _limit.restore_original_limits()
 
 
+def even_runs(rows: int, most: int, threads: int) -> list[tuple[int, int]]:
+    """The starts and stops of runs of at most `most` rows: one, or the same number for each thread."""
+    count = max(1, -(-rows // most))
+    count = min(count + -count % threads, rows) if count > 1 else 1
+    return [(rows * run // count, rows * (run + 1) // count) for run in range(count)]
+
+
 def map_reduce(
     task: Callable[[Item], Summary],
     merge: Callable[[Summary, Summary], Summary],
