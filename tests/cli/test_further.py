@@ -142,3 +142,10 @@ def test_steps_say_what_a_loaded_model_lacks(births):
     bh.logit(FORMULA, births).save("m.json")
     with pytest.raises(bh.BetahatError, match="worked solution needs the rows"):
         bh.load("m.json").report("r.html", steps=True)
+
+
+def test_evaluate_gives_the_whole_assessment(run):
+    run("logit", "births.csv", FORMULA, "--save", "m.json")
+    text = run("evaluate", "m.json", "births.csv").out
+    assert all(word in text for word in ("DeLong", "Gini", "(KS)", "Brier", "Calibration slope", "Lift"))
+    assert run("evaluate", "m.json", "births.csv", "--json").json["test"]["gains"]

@@ -14,10 +14,10 @@ from betahat.report.plots.style import GREY, GRID, GUIDE, INK, LABEL, PLAIN, SMA
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
-    from matplotlib.text import Text
 
 LINE = 1.3 / 72  # inches of height for each point of font size
 _LETTER = 0.56 / 72  # and of width, on average
+_NARROW, _SMALLEST = 2.8, 6.0  # an Axes under so many inches gets a legend of so many points
 _NOTES = "betahat-notes"
 
 
@@ -66,18 +66,14 @@ class Panel:
         ]
         # matplotlib leaves out a label that starts with an underscore, so the texts are set afterwards.
         look: dict[str, Any] = {"loc": place, "framealpha": 0.85, "facecolor": "white", "edgecolor": "none"}
-        legend = self.ax.legend(named, ["-"] * len(named), fontsize=SMALL, alignment="left", **look)
+        room = min(self.ax.bbox.width, 1.3 * self.ax.bbox.height) / self.ax.figure.figure.dpi
+        size = SMALL if room > _NARROW else _SMALLEST
+        legend = self.ax.legend(named, ["-"] * len(named), fontsize=size, alignment="left", **look)
         for text, artist in zip(legend.get_texts(), named, strict=True):
-            text.set(text=shortened(str(artist.get_label()), 60), color=INK, **PLAIN)
-        self._fit_legend(legend.get_texts())
+            entry = wrapped(shortened(str(artist.get_label()), 60), max(room - size / 14, 0.9), size, 5)
+            text.set(text=entry, color=INK, **PLAIN)
         legend.set_title(shortened(title, 30))
         legend.get_title().set(color=GREY, size=SMALL, **PLAIN)
-
-    def _fit_legend(self, texts: Sequence["Text"]) -> None:
-        """Wrap the entries to the width of a narrow Axes, less the room for their keys."""
-        room = min(self.ax.bbox.width, 1.3 * self.ax.bbox.height) / self.ax.figure.figure.dpi - 0.65
-        for text in texts:
-            text.set_text(wrapped(text.get_text(), max(room, 0.9), SMALL, 5))
 
     def name_ticks(self, axis: "Axis", names: Sequence[str], **keywords: Any) -> None:
         """Put `names` at 0, 1, 2..."""
