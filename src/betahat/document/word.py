@@ -15,7 +15,7 @@ from docx.shared import Pt
 
 from betahat.document.maths import omml
 from betahat.document.maths.lines import extent, wrapped
-from betahat.document.maths.tree import Math
+from betahat.document.maths.tree import Math, Matrix
 from betahat.document.nodes import (
     Block,
     Callout,
@@ -37,6 +37,7 @@ from betahat.document.word_styles import NAMESPACES, TABLE_TYPE, TEXT_WIDTH, bla
 from betahat.language import Language
 
 _ROOM = 73  # digits of maths across the page
+_ROOM_FOR_SUMS = 68  # which come out wider than is reckoned
 _CHARACTER = 0.58  # ems
 _TALLEST = 620  # points
 _JUSTIFY = {"l": "left", "c": "center", "r": "right"}
@@ -143,7 +144,8 @@ def _add_picture(file: WordFile, figure: Figure) -> None:
 
 def _equation(math: Math) -> str:
     """A paragraph to a line, indented so that the sides align: LibreOffice neither wraps nor aligns maths."""
-    lines = wrapped(math, _ROOM, extent)
+    has_matrix = any(isinstance(item, Matrix) for item in math.items)
+    lines = wrapped(math, _ROOM if has_matrix else _ROOM_FOR_SUMS, extent)
     left = max((extent(line.left) for line in lines), default=0)
     margin = max(_ROOM - left - max((extent(line.right) for line in lines), default=0), 0) / 2
     parts = []
@@ -152,7 +154,7 @@ def _equation(math: Math) -> str:
         layout, side = (f'<w:ind w:left="{indent}"/>', "left") if len(lines) > 1 else ("", "center")
         body = omml.equation(Math(line.left.items + line.right.items))
         shown = f'<m:oMathPara><m:oMathParaPr><m:jc m:val="{side}"/></m:oMathParaPr>{body}</m:oMathPara>'
-        parts.append(_paragraph("Equation", shown, layout))
+        parts.append(_paragraph("Equation", shown, _KEEP * (line is not lines[-1]) + layout))
     return "".join(parts)
 
 
