@@ -31,14 +31,15 @@ class Strip(NamedTuple):
         """The sum over each cell's rows of the values times `numbers`: (rows, ...) gives (cells, ...)."""
         from scipy.sparse import csc_array
 
+        ones, counting = _filler(1 << len(self.cells).bit_length())
         rows = len(self.cells)
-        values = np.ones(rows) if self.values is None else self.values.astype(np.float64, copy=False)
-        return csc_array((values, self.cells, _counting(rows)), shape=(len(self.slots), rows)) @ numbers
+        values = ones[:rows] if self.values is None else self.values.astype(np.float64, copy=False)
+        return csc_array((values, self.cells, counting[: rows + 1]), shape=(len(self.slots), rows)) @ numbers
 
 
 @lru_cache(maxsize=4)
-def _counting(last: int) -> Integers:
-    return np.arange(last + 1)
+def _filler(size: int) -> tuple[Floats, Integers]:
+    return np.ones(size), np.arange(size)
 
 
 @dataclass(slots=True)
@@ -131,8 +132,9 @@ class Block:
         """X' v: (rows,) gives (width,), and (k, rows) gives (k, width)."""
         product = np.zeros((*numbers.shape[:-1], self.width + 1))
         product.T[self.dense_slots] = np.dot(self.dense, numbers.T)
+        by_row = np.ascontiguousarray(numbers.T, np.float64) if self.strips else numbers
         for strip in self.strips:
-            product.T[strip.slots] = strip.sums(numbers.T)
+            product.T[strip.slots] = strip.sums(by_row)
         return product[..., :-1]
 
     def quadratic(self, matrix: Floats) -> Floats:

@@ -11,7 +11,8 @@ from betahat.design.event import class_key
 from betahat.design.formula import Expr
 from betahat.design.schema import Kind, Schema
 from betahat.design.values import Values, read_values, unreadable_cells
-from betahat.sources.rows import CLOCKS, Column, Factor, Rows, clock_of, number_label
+from betahat.sources.columns import label_of
+from betahat.sources.rows import CLOCKS, Column, Factor, Rows, clock_of
 
 _TRUTH = {"true": 1, "verdadero": 1, "t": 1, "1": 1, "false": 0, "falso": 0, "f": 0, "0": 0}
 _INVALID = -2
@@ -56,7 +57,7 @@ def _convert(column: Column, kind: Kind) -> Column:
     if not isinstance(column, Factor):
         distinct, codes = np.unique(column, return_inverse=True)
         known = distinct[distinct == distinct]
-        column = Factor(np.where(codes < len(known), codes, -1), tuple(map(number_label, known.tolist())))
+        column = Factor(np.where(codes < len(known), codes, -1), tuple(map(label_of, known.tolist())))
     if kind == "text":
         return Factor(column.codes, column.labels)
     if kind == "number":

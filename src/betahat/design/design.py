@@ -28,7 +28,7 @@ from betahat.sources.threads import even_runs, map_reduce
 Reweighting: TypeAlias = Callable[[Block], Mask | Floats | Block]
 
 _BLOCK_CELLS = 1 << 19  # 4 MB: smaller blocks lose to the interpreter lock, larger ones to the cache
-_WORKING_ARRAYS = 4  # the per-row arrays that a task keeps beside the block
+_WORKING_ARRAYS = 2  # the per-row arrays that a task keeps beside the block
 _FEWEST_BLOCK_ROWS, _LONG_ENOUGH = 1024, 16_384
 
 
@@ -197,11 +197,12 @@ class Design:
         return np.concatenate(self.reduce(lambda block: [block.spread(task(block))]), axis=-1)
 
     def head(self) -> Block:
-        """The first complete rows: at least one, if the design has any."""
-        if self.ledger.resident is None:
-            values, _ = self.encoder.values(self.inputs.source.head()).complete()
-            if (block := self.encoder.working(self.encoder.centred(values))).size:
-                return block
+        """The first complete rows: at least one, if the design has any, and all if they are resident."""
+        if self.ledger.resident is not None:
+            return self.encoder.working(self.ledger.resident)
+        values, _ = self.encoder.values(self.inputs.source.head()).complete()
+        if (block := self.encoder.working(self.encoder.centred(values))).size:
+            return block
         return self.reduce(lambda block: block, lambda left, right: left if left.size else right)
 
     def in_basis(self, basis: Basis) -> "Design":
@@ -254,7 +255,7 @@ def block_rows(numbers_per_row: int, single: bool = False) -> int:
     """How many rows a block should hold."""
     rows = _BLOCK_CELLS // (numbers_per_row + _WORKING_ARRAYS)
     if rows < _LONG_ENOUGH:  # a wide block's time goes on handling its columns, unless they are long
-        rows = max(min(_LONG_ENOUGH, 3 * rows), _FEWEST_BLOCK_ROWS)
+        rows = max(min(_LONG_ENOUGH, 2 * rows), _FEWEST_BLOCK_ROWS)
     return min(rows * (1 + single), MOST_BLOCK_ROWS)
 
 

@@ -37,9 +37,12 @@ def encode(
     }
     width, columns, strips = len(schema.names), list[Any](), []
     for strand in schema.strands:
+        if strand.plain is not None:
+            columns.append(parts[strand.plain])
+            continue
         numbers = _product(strand, parts)
         if not strand.factors:
-            columns.append(np.ones(values.size, np.bool_) if numbers is None else numbers)
+            columns.append(np.ones(values.size, dtype) if numbers is None else numbers)
             continue
         cells = _cells(strand, codes, schema)
         if strand.sparse:
@@ -125,6 +128,8 @@ def _stack(columns: list[Floats], centres: Floats, size: int, dtype: DTypeLike) 
 
 def _known_codes(variable: Variable, part: Value, values: Values) -> Integers:
     assert isinstance(part, Factor)
+    if part.labels == variable.levels and part.codes.min(initial=0) >= 0:
+        return part.codes.astype(np.intp)
     codes = level_codes(variable, part)
     if codes.min(initial=0) < 0:
         first = int(codes.argmin())

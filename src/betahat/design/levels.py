@@ -12,7 +12,8 @@ from betahat.design.outcome import count_labels
 from betahat.design.schema import MOST_COLUMNS
 from betahat.errors import DataError, Notice, OptionError, fold, quoted, suggestion
 from betahat.language import Message
-from betahat.sources.rows import LOGICAL_LABELS, Factor, Order, number_label, sort_labels
+from betahat.sources.columns import label_of
+from betahat.sources.rows import LOGICAL_LABELS, Factor, Order, sort_labels
 
 _NUMBER = re.compile(r"\s*[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*")
 _DATE = re.compile(
@@ -63,7 +64,7 @@ def settle_levels(expr: Expr, survey: LevelSurvey, order: Order, reference: obje
     if len(levels) < 2:
         raise DataError("design.one_level", name=_name(expr), level=levels[0])
     if reference is not None:
-        label = _as_label(reference)
+        label = label_of(reference.item() if hasattr(reference, "item") else reference)
         if label not in levels:
             hint = suggestion(label, levels)
             raise OptionError(
@@ -86,13 +87,6 @@ def spelling_notices(expr: Expr, levels: Iterable[str]) -> list[Notice]:
 
 def _name(expr: Expr) -> str:
     return expr.name or expr.label
-
-
-def _as_label(value: object) -> str:
-    value = value.item() if hasattr(value, "item") else value
-    if isinstance(value, bool):
-        return LOGICAL_LABELS[value]
-    return number_label(value) if isinstance(value, int | float) else str(value)
 
 
 def _declared_order(expr: Expr, orders: frozenset[tuple[str, ...]]) -> Iterable[str]:

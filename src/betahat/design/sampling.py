@@ -11,7 +11,7 @@ from betahat.design.signature import MOST_BLOCK_ROWS
 from betahat.sources.rows import Rows
 from betahat.sources.source import add
 
-_RUN = 4  # neighbouring rows cost no more to fetch than one
+_RUN = 8  # neighbouring rows cost no more to fetch than one
 _RARE = 0.1  # a class with less than this share of a block is sampled apart
 
 
@@ -30,13 +30,18 @@ def sample(design: Design, size: int, threads: int = 1) -> Design:
             outcomes = encoder.values(rows).complete(exprs)[0] if incomplete else encoder.values(rows, exprs)
             chosen, weights = _by_class(encoder.schema.outcome.read(outcomes).y, stride)
             chosen = chosen if outcomes.kept is None else outcomes.kept[chosen]
-        columns = {name: column[chosen] for name, column in rows.columns.items()}
+        columns = {
+            name: column.take(chosen) if isinstance(column, np.ndarray) else column[chosen]
+            for name, column in rows.columns.items()
+        }
         values = encoder.values(Rows(columns, len(chosen)))
         block = encoder.centred(values.complete()[0] if incomplete else values)
         kept = np.arange(len(chosen)) if block.kept is None else block.kept
         scale = np.full(block.size, stride) if weights is None else weights[kept]
+        # Standing for more rows must not make a row's own outcome look surer to the fit's start.
+        trials = next((own for own in (block.trials, block.weights) if own is not None), np.ones(block.size))
         scale = scale if block.weights is None else scale * block.weights
-        block = encoder.weighted(replace(block, weights=scale, rows=rows, kept=chosen[kept]))
+        block = encoder.weighted(replace(block, weights=scale, trials=trials, rows=rows, kept=chosen[kept]))
         return [replace(block, rows=Rows({}, 0, rows.offset))]
 
     block = stack(design.inputs.source.reduce(draw, add, MOST_BLOCK_ROWS))

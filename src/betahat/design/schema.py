@@ -37,6 +37,7 @@ class Strand:
     factors: tuple[int, ...]  # variables; a cell counts through their levels, the first fastest
     columns: tuple[int, ...]  # for each cell, its column of the design, or -1 if it has none
     sparse: bool = False  # kept as codes, never as dummies
+    plain: int | None = None  # the variable, if the strand is just that one number
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,9 @@ class Schema:
         coding = full_coding(self.formula, tuple(v.levels is not None for v in self.variables))
         for index, (term, full) in enumerate(zip(self.formula.terms, coding, strict=True)):
             first = self.variables[term.variables[0]]
-            if (
-                len(full) == 1 and first.levels is None and len(first.suffixes) == 1
-            ):  # the usual term, quickly
-                strands.append(Strand(((term.variables[0], 0),), (), (len(names),)))
-                names.append(first.expr.label + first.suffixes[0])
+            if len(full) == 1 and first.levels is None and first.suffixes == ("",):  # the usual term, quickly
+                strands.append(Strand(((term.variables[0], 0),), (), (len(names),), plain=term.variables[0]))
+                names.append(first.expr.label)
             else:
                 strands += self._lay_out(term.label, dict(zip(term.variables, full, strict=True)), names)
             term_of += [index] * (len(names) - len(term_of))

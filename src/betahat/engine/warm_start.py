@@ -13,11 +13,11 @@ from betahat.engine.approach import Approached, approach
 from betahat.engine.leash import Leash
 from betahat.engine.newton import descend
 from betahat.engine.rank import Aliasing, find_basis, is_clean
-from betahat.engine.reach import Reach, reach_of
+from betahat.engine.reach import Reach
 from betahat.engine.state import State, evaluate, start
 from betahat.families import Family
 
-_ROWS_PER_COLUMN, _ROWS_PER_SAMPLED = 50, 32
+_ROWS_PER_COLUMN, _ROWS_PER_SAMPLED = 30, 32
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 4000, 200_000, 2_000_000
 _MOST_ITERATIONS = 8
 _SINGLE_RANGE, _SINGLE_AMPLIFICATION = 1e8, 1e3
@@ -57,7 +57,7 @@ def _fit_sample(few: Design, family: Family, first: State) -> tuple[State | None
 
     Each coefficient is pulled to 0 with the force of half a row, as a sample is easily separated.
     """
-    reach, intercept, rows = reach_of(few), few.schema.formula.intercept, first.totals.rows
+    reach, intercept, rows = Reach.of(few.head()), few.schema.formula.intercept, first.totals.rows
     squares = np.where(reach.sizes > 0, reach.sizes, 1) ** 2
     weight = first.information[0, 0] if intercept else (first.information.diagonal() / squares).max()
     ridge = squares * (0.5 * weight / rows)
@@ -80,7 +80,7 @@ def _fit_sample(few: Design, family: Family, first: State) -> tuple[State | None
     # A step no longer than the sample's own error is not worth a look at where it leads.
     steps = islice(descend(objective, state, Leash(few, family, reach), rounding=1e-6), _MOST_ITERATIONS)
     noise = (state.deviance if family.estimates_dispersion else state.totals.weight) / rows * len(ridge)
-    while state.decrement**2 > noise and (step := next(steps, None)):
+    while state.decrement**2 > 2 * noise and (step := next(steps, None)):
         state = step[0]
     return state, single
 
