@@ -41,7 +41,8 @@ def assert_as_repeated(
         ("c ~ 0 + g + x:g", "poisson", "log"),
         ("I(c + 1) ~ x + z", "gamma", "inverse"),
         ("I(c + 1) ~ x + z", "gamma", "log"),
-        ("b ~ x + I(x + z / 1e7) + I(w + 1.7e9) * h", "binomial", "logit"),
+        ("b ~ x + I(x + z / 1e7) + w * h", "binomial", "logit"),
+        ("b ~ x + z + I(w + 1.7e9) * h", "binomial", "logit"),
         ("b ~ I(x * 1e30) + I(z / 1e30)", "binomial", "logit"),
     ],
 )
