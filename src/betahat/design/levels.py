@@ -119,6 +119,7 @@ def _refuse_disguised(expr: Expr, counts: Counter[str]) -> None:
     numeric = censored or (
         4 * len(others) <= len(labels) and (len(labels) > _FEW_LEVELS or 2 * decimals > len(labels))
     )
+    numeric = numeric or (not others and len(labels) == rows > _FEW_LEVELS // 2)
     if numeric and others:
         raise DataError("design.text_with_stray", **values | {"example": others[0]})
     if numeric:
