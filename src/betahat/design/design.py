@@ -15,7 +15,7 @@ from betahat.design.conforming import read_new
 from betahat.design.encoding import encode
 from betahat.design.formula import Expr
 from betahat.design.inputs import Inputs
-from betahat.design.schema import Schema
+from betahat.design.schema import Layout, Schema
 from betahat.design.signature import MOST_BLOCK_ROWS, Signature
 from betahat.design.values import Tally, Values, read_values
 from betahat.errors import DataError, ModelError, quoted
@@ -69,19 +69,20 @@ class Encoder:
             else read_values(exprs, rows, self.schema.learned)
         )
 
-    def centred(self, values: Values, dtype: DTypeLike = np.float64) -> Block:
+    def centred(self, values: Values, dtype: DTypeLike = np.float64, layout: Layout | None = None) -> Block:
         """Complete rows as a block of the centred design."""
-        return encode(self.schema, self.basis.centres, values, self.schema.outcome.read(values), dtype)
+        return encode(
+            self.schema, self.basis.centres, values, self.schema.outcome.read(values), dtype, layout
+        )
 
-    def read(
-        self, rows: Rows, dtype: DTypeLike, screen: bool, sign: bool
-    ) -> tuple[Block, Tally, Signature | None]:
+    def read(self, rows: Rows, layout: Layout, dtype: DTypeLike, screen: bool) -> tuple[Block, Tally]:
         """A run's centred block. Without `screen`, all its rows are taken to be complete."""
-        values = self.values(rows)
-        values, tally = values.complete() if screen else (values, Tally(rows.size, rows.size, Counter()))
+        if screen:
+            values, tally = self.values(rows).complete(layout.exprs)
+        else:
+            values, tally = self.values(rows, layout.exprs), Tally(rows.size, rows.size, Counter())
         with np.errstate(all="ignore"):
-            block = self.centred(values, dtype)
-            return block, tally, Signature.of(block, self.basis.centres) if sign else None
+            return self.centred(values, dtype, layout), tally
 
     def working(self, block: Block) -> Block:
         """A centred block as tasks see it."""
@@ -125,10 +126,6 @@ class Design:
         assert self.ledger.tally is not None
         return self.ledger.tally
 
-    @property
-    def _numbers_per_row(self) -> int:
-        return len(self.schema.dense_columns) + sum(strand.sparse for strand in self.schema.strands)
-
     def reduce(
         self,
         task: Callable[[Block], Summary],
@@ -152,14 +149,18 @@ class Design:
         # The fit's first exact pass signs rows that the user could change. Passes after the fit check that.
         due = known is not None if ledger.sealed else not (known or source.stable or encoder.foreign)
         sign = due and not single
+        # A smaller model needs only its own columns, unless something else must see them all.
+        whole = self.basis.is_plain or hopeful or encoder.reweightings or (sign and not known)
+        layout = self.schema.layout if whole else self.schema.layout_of(self.basis.columns)
 
         def on_rows(rows: Rows) -> tuple[Any, Tally, Signature | None]:
             try:
-                block, tally, signature = encoder.read(rows, dtype, screen, sign)
+                block, tally = encoder.read(rows, layout, dtype, screen)
             except DataError as error:
                 if known is None:
                     raise
                 raise ModelError("sources.changed", names=error.wording) from error  # the fit found no fault
+            signature = Signature.of(block, encoder.basis.centres) if sign else None
             if hopeful and not (np.isfinite(signature.sums).all() if signature else block.is_finite()):
                 raise Incomplete
             return task(encoder.working(block)), tally, signature
@@ -167,7 +168,7 @@ class Design:
         def merge_all(left: Any, right: Any) -> tuple[Any, Tally, Signature | None]:
             return merge(left[0], right[0]), add(left[1], right[1]), add(left[2], right[2])
 
-        size = block_rows(max(self._numbers_per_row, outputs), single)
+        size = block_rows(max(layout.numbers_per_row, outputs), single)
         summary, tally, signature = source.reduce(on_rows, merge_all, size)
         if signature and known and (changes := known.changes(signature, self.schema)):
             raise ModelError("sources.changed", names=quoted(changes))
@@ -183,7 +184,7 @@ class Design:
         dtype: DTypeLike,
     ) -> Summary:
         encoder, threads = self.encoder, self.ledger.threads
-        size = block_rows(max(self._numbers_per_row, outputs))
+        size = block_rows(max(self.schema.layout.numbers_per_row, outputs))
         if block.size <= size and (threads == 1 or block.size < _LONG_ENOUGH):
             return task(encoder.working(block))
         pieces = even_runs(block.size, min(size, block.size - 1), threads)

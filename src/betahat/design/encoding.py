@@ -10,7 +10,7 @@ from betahat.arrays import Floats, Integers
 from betahat.design.block import Block, Strip
 from betahat.design.formula import Matrix, Value
 from betahat.design.outcome import Response, as_numbers
-from betahat.design.schema import Schema, Strand, Variable
+from betahat.design.schema import Layout, Schema, Strand, Variable
 from betahat.design.values import Values
 from betahat.errors import DataError, quoted, suggestion
 from betahat.sources.rows import Factor
@@ -27,16 +27,15 @@ def encode(
     values: Values,
     response: Response = _NO_RESPONSE,
     dtype: DTypeLike = np.float64,
+    layout: Layout | None = None,
 ) -> Block:
     """The block of `values`, with `centres` taken from its dense columns on the way."""
-    parts = [values.parts[variable.expr] for variable in schema.variables]
-    codes = {
-        index: _known_codes(variable, parts[index], values)
-        for index, variable in enumerate(schema.variables)
-        if variable.levels
-    }
+    strands, _, dense_columns = layout or schema.layout
+    parts: list[Any] = [values.parts.get(variable.expr) for variable in schema.variables]
+    factors = {index for strand in strands for index in strand.factors}
+    codes = {index: _known_codes(schema.variables[index], parts[index], values) for index in sorted(factors)}
     width, columns, strips = len(schema.names), list[Any](), []
-    for strand in schema.strands:
+    for strand in strands:
         if strand.plain is not None:
             columns.append(parts[strand.plain])
             continue
@@ -50,12 +49,12 @@ def encode(
             continue
         dummies = [cells == cell for cell, column in enumerate(strand.columns) if column >= 0]
         columns += dummies if numbers is None else [dummy * numbers for dummy in dummies]
-    dense = _stack(columns, centres[schema.dense_columns], values.size, dtype)
+    dense = _stack(columns, centres[dense_columns], values.size, dtype)
     offsets = [as_numbers(values, expr, "design.offset_not_numbers") for expr in schema.formula.offsets]
     y, weights, trials = response
     return Block(
         dense,
-        schema.dense_columns,
+        dense_columns,
         tuple(strips),
         width,
         y.astype(dtype, copy=False),

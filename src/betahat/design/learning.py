@@ -85,9 +85,10 @@ def learn_design(table: Table, request: Request, hopeful: bool = False) -> Learn
 
     hopeful = hopeful and not whole and head_tally.complete == head_tally.rows
     survey, factors = None, [expr for expr, part in head.parts.items() if isinstance(part, Factor)]
+    # Least squares on numbers alone has nothing to learn.
     if whole:
         survey = _survey(head, head_tally, outcome)
-    elif request.domain != "number" or factors or not hopeful:
+    elif request.domain != "number" or factors:
         surveyed = [*factors, *outcome.exprs]
         survey = _survey_all(source, surveyed if hopeful else exprs, learned, outcome, surveyed)
         if hopeful and survey.tally.complete < survey.tally.rows:

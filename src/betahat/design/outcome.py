@@ -1,7 +1,7 @@
 """The left-hand side: what a pass learns of the outcome and its weights, and how they become numbers."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,7 @@ class Outcome:
     weights: Expr | None
     domain: str  # see `families.Family.domain`
     classes: Classes | None = None
+    whole: bool = False  # whether all counts are known to be whole numbers
 
     @property
     def exprs(self) -> tuple[Expr, ...]:
@@ -106,14 +107,14 @@ class Outcome:
                 raise DataError("design.shares_need_weights", outcome=self.label)
             if numeric and len(labels) >= _SHOWN_VALUES:
                 raise DataError("design.not_binary", outcome=self.label, term=self.formula.response_label)
-            return Outcome(self.formula, self.weights, self.domain, choose_event(labels, event, self.label))
+            return replace(self, classes=choose_event(labels, event, self.label), whole=not survey.fractional)
         if event is not None:
             raise OptionError("design.event_not_binary", outcome=self.label)
         if self.domain != "number" and survey.total in (0, survey.weight if self.is_binomial else 0):
             raise DataError(
                 "design.no_events" if survey.total == 0 else "design.only_events", outcome=self.label
             )
-        return self
+        return replace(self, whole=not survey.fractional)
 
     def _weights(self, values: Values) -> Floats | None:
         if self.weights is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -38,6 +38,23 @@ class Strand:
     columns: tuple[int, ...]  # for each cell, its column of the design, or -1 if it has none
     sparse: bool = False  # kept as codes, never as dummies
     plain: int | None = None  # the variable, if the strand is just that one number
+
+
+class Layout(NamedTuple):
+    """What goes into a block."""
+
+    strands: tuple[Strand, ...]
+    exprs: tuple[Expr, ...]  # that they and the outcome need
+    dense_columns: Integers  # the columns that it holds as rows of numbers, in that order
+
+    @classmethod
+    def of(cls, strands: tuple[Strand, ...], exprs: tuple[Expr, ...]) -> "Layout":
+        dense = [j for strand in strands if not strand.sparse for j in strand.columns if j >= 0]
+        return cls(strands, exprs, np.array(dense, np.intp))
+
+    @property
+    def numbers_per_row(self) -> int:
+        return len(self.dense_columns) + sum(strand.sparse for strand in self.strands)
 
 
 @dataclass(frozen=True)
@@ -80,9 +97,21 @@ class Schema:
         return tuple(dict.fromkeys(self.predictors + self.outcome.exprs))
 
     @cached_property
+    def layout(self) -> "Layout":
+        """How to encode every column."""
+        return Layout.of(self.strands, self.exprs)
+
+    @property
     def dense_columns(self) -> Integers:
-        """The columns that a block holds as rows of numbers, in that order."""
-        return np.array([j for s in self.strands if not s.sparse for j in s.columns if j >= 0], np.intp)
+        return self.layout.dense_columns
+
+    def layout_of(self, columns: Integers) -> "Layout":
+        """How to encode some columns, and as few others as can be."""
+        wanted = set(columns.tolist())
+        strands = tuple(strand for strand in self.strands if not wanted.isdisjoint(strand.columns))
+        used = (index for strand in strands for index in (*strand.factors, *(v for v, _ in strand.numbers)))
+        exprs = (*(self.variables[index].expr for index in used), *self.formula.offsets, *self.outcome.exprs)
+        return Layout.of(strands, tuple(dict.fromkeys(exprs)))
 
     def columns_of(self, term: int) -> Integers:
         """The columns of `formula.terms[term]`."""

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from betahat.arrays import GOLDEN, Floats
+from betahat.arrays import GOLDEN, Floats, Mask
 from betahat.design.block import Block
-from betahat.design.schema import Schema
+from betahat.design.schema import INTERCEPT, Schema
 
 MOST_BLOCK_ROWS = 1 << 17
 _TOLERANCE = 1e-12  # far above the rounding of a sum, far below any edit that matters
@@ -17,10 +17,12 @@ _TOLERANCE = 1e-12  # far above the rounding of a sum, far below any edit that m
 class Signature:
     """Each row has a multiplier of its own, so rows that change places change the sums too."""
 
-    sums: Floats  # one for each of `_names`; any NaN or infinity in the rows spoils them
+    sums: Floats  # by column, and then of the outcome, weights and offset; a NaN or infinity spoils them
     magnitudes: Floats  # the scale of their rounding errors
+    seen: Mask  # which of them the blocks held
 
     @classmethod
+    @np.errstate(all="ignore")
     def of(cls, block: Block, centres: Floats) -> "Signature":
         """The signature of a block of the design less `centres`, which do not affect it."""
         probe = _probe()[block.rows.offset % MOST_BLOCK_ROWS :]
@@ -28,30 +30,28 @@ class Signature:
         dense, shifts = np.dot(block.dense, probe), centres[block.dense_slots]
         if shifts.any():  # then the first column is the intercept's
             dense += shifts * dense[0]
-        others = [
-            *(strip.times(strip.cells + 1.0) for strip in block.strips),
-            block.y,
-            block.weights,
-            block.offset,
-        ]
-        sums = np.concatenate([dense, [0.0 if part is None else np.dot(part, probe) for part in others]])
-        return cls(sums, np.abs(sums))
+        sums, seen = np.zeros(block.width + 3), np.zeros(block.width + 3, bool)
+        sums[block.dense_slots], seen[block.dense_slots] = dense, True
+        others = {strip.slots[-1]: strip.times(strip.cells + 1.0) for strip in block.strips}
+        for place, part in (others | {-3: block.y, -2: block.weights, -1: block.offset}).items():
+            if part is not None:
+                sums[place], seen[place] = np.dot(part, probe), True
+        return cls(sums, np.abs(sums), seen)
 
     def __add__(self, other: "Signature") -> "Signature":
-        return Signature(self.sums + other.sums, self.magnitudes + other.magnitudes)
+        return Signature(self.sums + other.sums, self.magnitudes + other.magnitudes, self.seen)
 
     def changes(self, later: "Signature", schema: Schema) -> list[str]:
         """What differs in the `later` pass."""
-        same = np.abs(self.sums - later.sums) <= _TOLERANCE * self.magnitudes
+        same = (np.abs(self.sums - later.sums) <= _TOLERANCE * self.magnitudes) | ~later.seen
+        if same.all():
+            return []
         return list(dict.fromkeys(name for name, kept in zip(_names(schema), same, strict=True) if not kept))
 
 
 def _names(schema: Schema) -> list[str]:
     formula, weights = schema.formula, schema.outcome.weights
-    columns = [*schema.dense_columns, *(max(strand.columns) for strand in schema.strands if strand.sparse)]
-    terms = [
-        formula.terms[term].label if (term := schema.term_of[j]) >= 0 else schema.names[j] for j in columns
-    ]
+    terms = [formula.terms[term].label if term >= 0 else INTERCEPT for term in schema.term_of]
     return [*terms, schema.outcome.label, weights.columns[0] if weights else "weights", "offset"]
 
 

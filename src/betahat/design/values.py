@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from betahat.arrays import Integers, Mask
+from betahat.arrays import Floats, Integers, Mask
 from betahat.design.formula import Expr, Learned, Matrix, Value, column, evaluate
 from betahat.errors import DataError
 from betahat.sources.rows import Factor, Rows
@@ -64,8 +64,7 @@ class Values:
                     flaws.append(Flaws(expr, part.codes == -1, part.codes < -1))
                 continue
             numbers = part.values if isinstance(part, Matrix) else part
-            # A dot product is the quickest way to look at every value: any NaN or infinity spoils it.
-            if not isfinite(np.vdot(numbers, numbers)):
+            if not _is_finite(numbers):
                 columns = np.atleast_2d(numbers)
                 invalid = any_of(np.isinf(columns))
                 flaws.append(Flaws(expr, any_of(np.isnan(columns)) & ~invalid, invalid))
@@ -76,15 +75,25 @@ class Values:
 
         If only `exprs` are wanted afterwards, the others need not be copied.
         """
-        flaws, values, missing = self.screen(), self, Counter[str]()
-        if flaws:
-            keep = ~any_of(flaw.missing for flaw in flaws)
-            for flaw in flaws:
-                if (invalid := flaw.invalid & keep).any():
-                    raise invalid_error(flaw.expr, self.row_number(int(invalid.argmax())))
-                missing |= Counter({source_name(flaw.expr): int(np.count_nonzero(flaw.missing))})
-            values = self.where(keep, exprs)
-        return values, Tally(self.size, values.size, missing)
+        doubts = [~flaw.invalid for flaw in self.unreadable]
+        for part in self.parts.values():
+            if isinstance(part, Factor):
+                doubts += [part.codes >= 0] if part.codes.min(initial=0) < 0 else []
+            elif not _is_finite(numbers := part.values if isinstance(part, Matrix) else part):
+                doubts.extend(np.isfinite(np.atleast_2d(numbers)))
+        if not doubts:
+            return self, Tally(self.size, self.size, Counter())
+        keep = reduce(np.logical_and, doubts)
+        dropped = self.where(~keep)
+        dropped.unreadable = [Flaws(expr, gaps[~keep], bad[~keep]) for expr, gaps, bad in self.unreadable]
+        flaws, missing = dropped.screen(), dict[str, int]()
+        excused = any_of([np.zeros(dropped.size, bool), *(flaw.missing for flaw in flaws)])
+        for expr, gaps, invalid in flaws:
+            if not excused.all() and (unexcused := invalid & ~excused).any():
+                raise invalid_error(expr, dropped.row_number(int(unexcused.argmax())))
+            name = source_name(expr)
+            missing[name] = max(missing.get(name, 0), int(np.count_nonzero(gaps)))
+        return self.where(keep, exprs), Tally(self.size, self.size - dropped.size, +Counter(missing))
 
 
 def read_values(exprs: Sequence[Expr], rows: Rows, learned: Learned) -> Values:
@@ -122,5 +131,12 @@ def invalid_error(expr: Expr, row: int) -> DataError:
     return DataError(key, term=expr.name or expr.label, row=str(row))
 
 
+def _is_finite(numbers: Floats) -> bool:
+    """A dot product is the quickest way to look at every value: any NaN or infinity spoils it."""
+    return isfinite(np.vdot(numbers, numbers))
+
+
 def _take(part: Value, index: Integers) -> Value:
-    return Matrix(part.values[:, index], part.suffixes) if isinstance(part, Matrix) else part[index]
+    if isinstance(part, Matrix):
+        return Matrix(part.values[:, index], part.suffixes)
+    return part[index] if isinstance(part, Factor) else part.take(index, mode="clip")  # the quickest mode

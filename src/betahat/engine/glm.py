@@ -1,21 +1,18 @@
 """A generalised linear fit, from the search for its maximum to its summary figures."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from math import nan
 from typing import NamedTuple
 
-import numpy as np
-from scipy import special
-
 from betahat.arrays import Floats
 from betahat.design.basis import Basis
-from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.learning import check_rows
+from betahat.engine.closing import closing_figures
 from betahat.engine.firth import penalised
 from betahat.engine.fit import (
-    FAR,
     Fit,
     Iteration,
     Predictor,
@@ -24,7 +21,7 @@ from betahat.engine.fit import (
     blank_dropped,
     coefficient_variances,
 )
-from betahat.engine.maximum import search_maximum
+from betahat.engine.maximum import AS_R_ROWS, search_maximum
 from betahat.engine.newton import descend
 from betahat.engine.rank import Aliasing, find_basis
 from betahat.engine.separation import find_separation
@@ -59,7 +56,13 @@ def fit_glm(design: Design, family: Family, settings: Settings) -> Fit:
         infinite = found.separation.limits != 0
         estimates[infinite], variances[infinite] = found.separation.limits[infinite], nan
     deviance = max(found.deviance, 0.0)
-    null_deviance, log_likelihood, pearson = _close(design, family, settings, found)
+    predictor = Predictor(basis.to_centred(found.theta), found.separation)
+    # R's dispersion pairs the final residuals with the weights of the last solve.
+    lagging = found.iterations > 1 and design.tally.complete <= AS_R_ROWS
+    behind = replace(predictor, coefficients=basis.to_centred(found.weighed.theta)) if lagging else predictor
+    null_deviance, log_likelihood, pearson = closing_figures(
+        design, family, settings, totals, deviance, predictor, behind
+    )
     df = totals.rows - found.rank
     measurable = (
         df > 0 and found.weighed.totals.rows > found.basis.width
@@ -136,49 +139,3 @@ def _maximise_firth(design: Design, family: Family, settings: Settings) -> _Maxi
         tuple(trace),
         len(trace) - 1,
     )
-
-
-def _close(design: Design, family: Family, settings: Settings, found: _Maximum) -> tuple[float, float, float]:
-    """The null deviance, the log-likelihood and Pearson's statistic."""
-    schema, totals = design.schema, found.totals
-    intercept, offsets = schema.formula.intercept, schema.formula.offsets
-    mean = np.array([totals.outcome / totals.weight])
-    unweighted = schema.outcome.weights is None and not design.encoder.reweightings
-    if family.name == "binomial" and schema.outcome.classes and unweighted and intercept and not offsets:
-        return (
-            float(2 * totals.rows * (special.entr(mean) + special.entr(1 - mean))[0]),
-            -found.deviance / 2,
-            nan,
-        )
-
-    with np.errstate(all="ignore"):
-        null_eta = float(family.link.eta(mean)[0]) if intercept else 0.0
-    if intercept and offsets:
-        null_eta = float(search_maximum(design.restricted(np.zeros(1, np.intp)), family, settings).theta[0])
-    predictor = Predictor(found.basis.to_centred(found.theta), found.separation)
-    # R's dispersion pairs the final residuals with the weights of the last solve.
-    behind = (
-        Predictor(found.basis.to_centred(found.weighed.theta), found.separation)
-        if found.iterations > 1
-        else predictor
-    )
-    scale = found.deviance / (totals.rows if family.name == "gaussian" else totals.weight)
-    dispersion = scale if family.estimates_dispersion else 1.0
-
-    def task(block: Block) -> tuple[float, float, float]:
-        y, weights, eta = block.y, block.weights, predictor.eta(block, FAR)
-        null = family.working(
-            null_eta + (np.zeros_like(y) if block.offset is None else block.offset), y, weights
-        )
-        log_likelihood = pearson = nan
-        if family.has_likelihood:
-            log_likelihood = (
-                family.log_likelihood(eta, y, weights, block.trials, dispersion) if dispersion > 0 else np.inf
-            )
-        if family.estimates_dispersion:
-            _, score, weight = family.working(eta, y, weights)
-            residuals = np.divide(score, weight, out=np.zeros_like(y), where=weight > 0)
-            pearson = float(np.dot(family.working(behind.eta(block, FAR), y, weights).weight, residuals**2))
-        return float(null.deviance.sum()), log_likelihood, pearson
-
-    return design.plain().reduce(task)

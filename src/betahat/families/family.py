@@ -69,18 +69,15 @@ class Family:
             working = self.distribution.working(self.link, eta, y)
             return working if weights is None else Working(*(part * weights for part in working))
 
-    def log_likelihood(
-        self, eta: Floats, y: Floats, weights: Floats | None, trials: Floats | None, dispersion: float
-    ) -> float:
-        """The rows' log-likelihood. As in R, a binomial one rounds its counts to whole numbers."""
+    def saturated(self, y: Floats, weights: Floats | None, trials: Floats | None, dispersion: float) -> float:
+        """The rows' log-likelihood at mu = y. A fit's is less by its deviance over twice the dispersion."""
         weights = np.ones_like(y) if weights is None else weights
-        trials = weights if trials is None else trials
-        if self.is_binomial:
-            whole = np.maximum(np.round(trials), 1)
-            y, weights, trials = np.round(trials * y) / whole, weights / trials * np.round(trials), whole
         with np.errstate(all="ignore"):
-            saturated = self.distribution.saturated(y, weights, trials, dispersion).sum()
-            return float(saturated - self.working(eta, y, weights).deviance.sum() / (2 * dispersion))
+            return float(
+                self.distribution.saturated(
+                    y, weights, weights if trials is None else trials, dispersion
+                ).sum()
+            )
 
     def side(self, y: Floats) -> Floats:
         """+1 for a row that an eta of +inf fits exactly, -1 for -inf, 0 for any other."""

@@ -34,6 +34,7 @@ _NATIVE = (
 )
 _EXACT = 2**53  # past this, a float no longer tells neighbouring whole numbers apart
 _ROUNDED = np.dtype(np.float64, metadata={"rounded": True})
+_LONG = 30_000
 _FEW_ROWS = 1000  # below this, Python's own dict encodes text sooner than polars starts to
 
 
@@ -193,8 +194,8 @@ def _from_polars(series: pl.Series, name: str) -> Column | Deferred:
 def _numbers(series: pl.Series) -> NDArray[Any]:
     dtype = series.dtype
     if isinstance(dtype, pl.Float64 | pl.Float32):
-        return series.to_numpy()
-    numbers = (series.to_physical() if dtype.is_temporal() else series).cast(pl.Float64).to_numpy()
+        return _floats(series)
+    numbers = _floats((series.to_physical() if dtype.is_temporal() else series).cast(pl.Float64))
     is_wide = isinstance(dtype, pl.Int64 | pl.UInt64 | pl.Int128 | pl.Decimal)
     if is_wide and (np.abs(numbers) >= _EXACT).any():
         return numbers.view(_ROUNDED)
@@ -202,6 +203,12 @@ def _numbers(series: pl.Series) -> NDArray[Any]:
         numbers = numbers / _PER_SECOND[dtype.time_unit]
     clock = "dates" if isinstance(dtype, pl.Date) else "times" if isinstance(dtype, pl.Datetime) else None
     return numbers.view(CLOCKS[clock]) if clock else numbers
+
+
+def _floats(series: pl.Series) -> NDArray[Any]:
+    if series.has_nulls() and len(series) > _LONG:  # `to_numpy` fills the gaps one row at a time
+        series = series.zip_with(series.is_not_null(), pl.Series([np.nan], dtype=series.dtype))
+    return series.to_numpy()
 
 
 def _codes(series: pl.Series) -> Integers:

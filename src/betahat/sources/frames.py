@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,11 @@ from betahat.errors import DataError, ModelError, Notice, quoted
 from betahat.sources.columns import Deferred, check_aligned, to_column, to_series, to_sliceable
 from betahat.sources.memory import MemorySource
 from betahat.sources.rows import Column, Factor
+from betahat.sources.threads import map_reduce
 
 # A table of up to this many cells is copied. A larger one is shared, and audited by later passes.
 _COPIED_CELLS = 250_000
-_THREADED_ROWS, _THREADED_COLUMNS = 100_000, 50
+_HELD_CELLS = 3_000_000  # of numbers that need converting; the rest are converted again in each pass
 
 
 class FrameTable:
@@ -28,6 +28,7 @@ class FrameTable:
         self._threads = threads
         self._converted: dict[str, Column | Deferred] = {}
         self._copied: set[str] = set()
+        self._held: list[str] = []
         keys = list(data) if isinstance(data, Mapping) else list(data.columns)
         self.names = tuple(map(str, keys))
         self._keys = dict(zip(self.names, keys, strict=True))
@@ -49,7 +50,7 @@ class FrameTable:
         new = {name: self._data[self._keys[name]] for name in columns if name not in self._converted}
         if small:
             self._copied.update(new)
-        self._converted |= convert_columns(new, self._threads if self._size > _THREADED_ROWS else 1, small)
+        self._converted |= self._convert(new, small)
         converted = {name: self._converted[name] for name in columns}
         return MemorySource(converted, self._size, self._threads, self._copied.issuperset(columns))
 
@@ -70,6 +71,22 @@ class FrameTable:
         own = self._data if isinstance(self._data, Mapping) else {"data": self._data}
         check_aligned({**own, name: values})
 
+    def _convert(self, columns: Mapping[str, Any], copy: bool) -> dict[str, Column | Deferred]:
+        if copy:
+            return {name: private_copy(to_column(values, name)) for name, values in columns.items()}
+        # Encoding text, or filling gaps, takes as long as a pass, so such columns are done side by side.
+        found = {name: to_sliceable(values, name) for name, values in columns.items() if _is_numeric(values)}
+        room = _HELD_CELLS // self._size - len(self._held)
+        held = [name for name, column in found.items() if isinstance(column, Deferred)][: max(room, 0)]
+        self._held += held
+        if slow := [*(name for name in columns if name not in found), *held]:
+
+            def convert(name: str) -> dict[str, Column | Deferred]:
+                return {name: (to_column if name in found else to_sliceable)(columns[name], name)}
+
+            found |= map_reduce(convert, or_, slow, self._threads)
+        return found
+
     def _small(self, columns: Sequence[Any]) -> bool:
         return self._size * len(columns) <= _COPIED_CELLS
 
@@ -84,21 +101,6 @@ def arrow_frame(table: Any) -> pl.DataFrame:
             levels = dict.fromkeys(level for chunk in chunks for level in chunk.dictionary.to_pylist())
             frame = frame.with_columns(frame[name].cast(pl.String).cast(pl.Enum(list(levels))))
     return frame
-
-
-def convert_columns(
-    columns: Mapping[str, Any], threads: int, copy: bool = False
-) -> dict[str, Column | Deferred]:
-    """Each column as ours. Encoding text takes as long as a pass, so columns are converted side by side."""
-
-    def convert(name: str) -> Column | Deferred:
-        return private_copy(to_column(columns[name], name)) if copy else to_sliceable(columns[name], name)
-
-    if threads == 1 or len(columns) > _THREADED_COLUMNS:
-        return {name: convert(name) for name in columns}
-    with ThreadPoolExecutor(threads) as pool:
-        futures = {name: pool.submit(copy_context().run, convert, name) for name in columns}
-        return {name: future.result() for name, future in futures.items()}
 
 
 def private_copy(column: Column) -> Column:
@@ -124,6 +126,11 @@ def _even_columns(data: Mapping[Any, Any]) -> tuple[dict[Any, Any], int]:
     return {
         key: list(values) if isinstance(values, list) else values for key, values in columns.items()
     }, size
+
+
+def _is_numeric(values: Any) -> bool:
+    dtype = getattr(values, "dtype", None)
+    return dtype.is_numeric() if isinstance(dtype, pl.DataType) else getattr(dtype, "kind", "O") in "fiub"
 
 
 def _is_column(values: Any) -> bool:
