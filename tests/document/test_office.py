@@ -5,7 +5,7 @@ import zipfile
 import docx
 import openpyxl
 
-from betahat.document import Callout, Document, Equation, Group, Row, Table, linear_combination, write
+from betahat.document import Callout, Document, Equation, Group, Row, Table, linear_combination, matrix, write
 from tests.document.samples import AWKWARD, ES, PLACES_IN_MATHS, PLACES_IN_TEXT, awkward, report
 
 
@@ -62,3 +62,10 @@ def test_users_text_stays_text_in_a_sheet(tmp_path):
     for sheet, shown in zip(book.worksheets, AWKWARD.values(), strict=False):
         cells = [cell for row in sheet.iter_rows() for cell in row if cell.value == shown]
         assert [(cell.data_type, cell.hyperlink) for cell in cells] == [("s", None)] * 6
+
+
+def test_word_keeps_a_slightly_wide_matrix_whole(tmp_path):
+    wide = matrix(ES, [[-0.000853717924523] * 4] * 4, digits=12)
+    body = docx.Document(write(Document("", ES, [Equation(wide)]), tmp_path / "a.docx")).element
+    assert len(body.xpath("//m:m")) == 1
+    assert body.xpath("//m:r/w:rPr/w:sz")

@@ -108,3 +108,9 @@ def test_names_stay_text():
 
 def test_a_model_without_coefficients_has_no_steps():
     assert "no coefficient" in solved(partial(bh.lm, "y ~ 0", SMALL))
+
+
+@pytest.mark.filterwarnings("ignore::betahat.BetahatWarning")
+def test_counts_of_pairs_may_pass_64_bits():
+    model = bh.logit("y ~ x", bh.datasets.load("homes"), weights=np.full(20, 1e12))
+    assert "AUC = " in model.steps()

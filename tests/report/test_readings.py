@@ -80,6 +80,4 @@ def test_many_terms_are_capped():
 
 def test_a_large_p_value_is_not_called_a_good_fit():
     test = bh.logit("y ~ x1 + x2", bh.datasets.load("cars")).hosmer_lemeshow()
-    assert "does not show that the model fits well" in text_of(
-        readings.of_hosmer_lemeshow(test, 0.95, ENGLISH)
-    )
+    assert "does not show that the model fits well" in text_of(readings.of_evaluation(test, 0.95, ENGLISH))

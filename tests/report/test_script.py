@@ -20,6 +20,8 @@ FRAME = BIRTHS.with_columns(
     place=np.array(["Zaragoza", "ávila", "Burgos"])[GROUP],
     size=pl.Series(np.array(["small", "big", "medium"])[GROUP], dtype=pl.Enum(["small", "medium", "big"])),
     answer=np.where(BIRTHS["low"] == 1, np.array(["Sí", "si", "SÍ"])[GROUP], "no"),
+    day=pl.date(2020, 1, pl.col("age") % 3 + 1),
+    hour=pl.datetime(2020, 1, 1, pl.col("lwt") % 3),
     status=2 - BIRTHS["low"],
     older=pl.when(pl.col("lwt") > 90).then(pl.col("age") > 23),
 )
@@ -34,7 +36,7 @@ def models(folder):
     titled.write_text("Births\n\n" + FRAME.write_csv(), encoding="utf-8")
     odd = BIRTHS.with_columns(pl.Series('"; x', ODD_LABELS), pl.col("age").alias("100%_x$ `\\\n"))
     large = pl.concat([FRAME] * 30)
-    exported = bh.lm("bwt ~ place + older", large)
+    exported = bh.lm("bwt ~ place + older + day + factor(hour)", large)
     exported.augment().write_csv(folder / "model-data.csv")
     counts = {"s": [0, 2, 5, 9], "f": [9, 6, 4, 0], "x": [1, 2, 3, 4]}
     return {
@@ -43,6 +45,7 @@ def models(folder):
         "titled": (bh.logit("status ~ factor(group)", titled, event=1, ref={"group": 3}), "list2DF"),
         "odd": (bh.logit("low ~ . - bwt - age", odd), "list2DF"),
         "exported": (exported, "model-data.csv"),
+        "dated": (bh.lm("bwt ~ factor(day) + factor(hour)", FRAME), "list2DF"),
         "declared": (bh.lm("bwt ~ relevel(size, 2) + as.numeric(size):lwt", FRAME), "list2DF"),
         "shared": (bh.lm("bwt ~ place + I(place == 'Burgos'):age + cut(lwt, 3)", FRAME), "list2DF"),
         "computed": (

@@ -1,20 +1,18 @@
-"""Reading the command line, and its help. argparse splits it; the messages are ours, in either language."""
+"""Reading the command line. argparse splits it; the messages are ours, in either language."""
 
 import argparse
 import os
 import re
-import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from betahat.cli.options import COMMANDS, GENERAL, OPTIONS, Option
 from betahat.errors import OptionError, suggestion
-from betahat.language import Language, current_code
+from betahat.language import current_code
 from betahat.language.wording import catalogue
 
 _FLAG = re.compile(r"--?[^\W\d][\w-]*(?==|$)")
 _HOME_PATH = re.compile(r"~[\w.-]*[/\\]")
-_WIDTH = 80
 
 
 def take_language(argv: Sequence[str]) -> tuple[str | None, list[str]]:
@@ -50,26 +48,6 @@ def chosen(given: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(given, name)) is not None}
 
 
-def help_text(command: str | None) -> str:
-    """The help of one command, or the list of them all."""
-    words = Language.of()
-    parser = argparse.ArgumentParser(
-        usage=argparse.SUPPRESS, add_help=False, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    if command is None:
-        listed = parser.add_argument_group(words("usage.commands"))
-        for name in COMMANDS:
-            listed.add_argument(name, help=words(f"usage.{name}_command"))
-    for title, options in (COMMANDS[command].sections if command else {"general": GENERAL}).items():
-        group = parser.add_argument_group(words(f"usage.{title}_section"))
-        for option in options:
-            _declare(group, option, words(f"usage.{option.name}").replace("%", "%%"))
-    about = textwrap.fill(words(f"usage.{command or 'betahat'}_command"), _WIDTH)
-    examples = textwrap.indent(words(f"usage.{command or 'betahat'}_examples"), "  ")
-    line = words("usage.line", line=_usage(command))
-    return f"{line}\n\n{about}\n\n{parser.format_help()}\n{words('usage.examples')}\n{examples}\n"
-
-
 def _joined(argv: Sequence[str]) -> list[str]:
     """With "=" after each flag whose value is optional, and its value if it has one.
 
@@ -102,7 +80,7 @@ def _joined(argv: Sequence[str]) -> list[str]:
 def _split(options: Iterable[Option], argv: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     for option in options:
-        _declare(parser, option)
+        declare(parser, option)
     try:
         return parser.parse_known_args(argv)
     except argparse.ArgumentError as error:
@@ -111,7 +89,7 @@ def _split(options: Iterable[Option], argv: Sequence[str]) -> tuple[argparse.Nam
         raise OptionError(key, flag=option.flag, value=_placeholder(option.placeholder)) from None
 
 
-def _declare(parser: argparse._ActionsContainer, option: Option, text: str | None = None) -> None:
+def declare(parser: argparse._ActionsContainer, option: Option, text: str | None = None) -> None:
     flags = filter(None, (option.short, option.flag))
     if option.placeholder:
         shown, count = text and _placeholder(option.placeholder), "?" if text and option.optional else None
@@ -139,7 +117,7 @@ def _placeholder(text: str) -> str:
     return "=".join(names.get(f"{word}_value", word) for word in text.split("="))
 
 
-def _usage(command: str | None) -> str:
+def usage(command: str | None) -> str:
     words = (
         [command, *map(_placeholder, COMMANDS[command].operands)] if command else [_placeholder("command")]
     )
@@ -153,7 +131,7 @@ def _checked(command: str, operands: list[str]) -> list[str]:
         _check_formula(command, operands)
     if len(operands) != len(expected):
         key = "cli.too_few" if len(operands) < len(expected) else "cli.too_many"
-        raise OptionError(key, usage=_usage(command), command=command)
+        raise OptionError(key, usage=usage(command), command=command)
     if "" in operands:
         raise OptionError("cli.empty", name=_placeholder(expected[operands.index("")]))
     if "model" in expected and [name.lower().endswith(".json") for name in operands] == [False, True]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from betahat import api, datasets
+from betahat import api
 from betahat.atomic import atomic_path
 from betahat.cli.arguments import chosen
 from betahat.cli.options import MACHINE, READING
@@ -28,6 +28,8 @@ _KEYWORDS = ("family", "link", "weights", "ref", "event", "method", "tol", "max_
 def run(command: str, given: Namespace) -> list[Notice]:
     data: Any
     if command == "example":
+        from betahat import datasets
+
         check_choice("example", name := given.operands[0], _EXAMPLES)
         (command, formula), data, inputs = _EXAMPLES[name], datasets.load(name), []
     else:

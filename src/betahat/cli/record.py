@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from betahat.errors import Notice
 from betahat.evaluation.confusion import Confusion
 from betahat.evaluation.hosmer_lemeshow import HosmerLemeshow
 from betahat.evaluation.roc import Roc
@@ -37,18 +36,8 @@ def record(analysis: Analysis) -> dict[str, Any]:
         **_judged(analysis, held_out=False),
         **{key: _part(analysis, part, shape) for key, (part, shape) in _PARTS.items()},
         "test": None if analysis.test is None else _held_out(analysis),
-        "notices": [{"code": notice.code, "message": notice.text()} for notice in all_notices(analysis)],
+        "notices": [{"code": notice.code, "message": notice.text()} for notice in analysis.all_notices],
     }
-
-
-def all_notices(analysis: Analysis) -> list[Notice]:
-    """Those of the fit and of every result, each once."""
-    results = (
-        *(analysis.roc, analysis.confusion, analysis.hosmer_lemeshow),
-        *(analysis.test_roc, analysis.test_confusion, analysis.test_hosmer_lemeshow, analysis.test_errors),
-    )
-    theirs = [notice for result in results if result for notice in result.notices]
-    return list(dict.fromkeys(analysis.notices + theirs + analysis.extras.notices))
 
 
 def _held_out(analysis: Analysis) -> dict[str, Any]:

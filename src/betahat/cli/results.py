@@ -7,7 +7,6 @@ from dataclasses import replace
 from betahat.cli import console
 from betahat.cli.arguments import chosen
 from betahat.cli.options import MACHINE, READING
-from betahat.cli.record import all_notices, record
 from betahat.document import Shown, check_format, write
 from betahat.engine.fit import Fit
 from betahat.errors import ModelError, Notice, OptionError, check_level
@@ -19,7 +18,6 @@ from betahat.report.results import lay_out
 from betahat.sources.opening import Access
 from betahat.sources.source import Table
 from betahat.storage.outputs import STREAM, check_outputs
-from betahat.storage.strict import plain, to_text
 
 
 def check_first(given: Namespace, inputs: Sequence[str]) -> None:
@@ -82,6 +80,9 @@ def present(
     language, steps = Language.of(decimal="," if given.decimal_comma else "."), bool(given.steps)
     text = Shown(analysis_document(analysis, language, steps=steps)) if steps or not given.json else ""
     if given.json:
+        from betahat.cli.record import record
+        from betahat.storage.strict import plain, to_text
+
         content = record(analysis) | ({"text": text} if steps else {})
         output = to_text(plain(content), escaped=not console.is_unicode())
     if given.odds_table:
@@ -95,7 +96,7 @@ def present(
     print(output if given.json else text, flush=True)
     for path in _files(given).values():
         console.tell(language("cli.written", path=path))
-    return all_notices(analysis)
+    return analysis.all_notices
 
 
 def _files(given: Namespace) -> dict[str, str]:

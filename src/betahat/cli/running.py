@@ -8,7 +8,8 @@ from importlib import import_module
 
 import betahat
 from betahat.cli import console, startup
-from betahat.cli.arguments import help_text, parse, take_language
+from betahat.cli.arguments import parse, take_language
+from betahat.cli.help import help_text
 from betahat.cli.options import COMMANDS
 from betahat.errors import BetahatError, BetahatWarning
 from betahat.language import Language, Message, using

@@ -14,7 +14,7 @@ from docx.oxml import parse_xml
 from docx.shared import Pt
 
 from betahat.document.maths import omml
-from betahat.document.maths.lines import extent, wrapped
+from betahat.document.maths.lines import extent, terms, wrapped
 from betahat.document.maths.tree import Math, Matrix
 from betahat.document.nodes import (
     Block,
@@ -38,6 +38,8 @@ from betahat.language import Language
 
 _ROOM = 73  # digits of maths across the page
 _ROOM_FOR_SUMS = 68  # which come out wider than is reckoned
+_MATHS_TYPE = 11  # points
+_SMALLEST_MATHS = 0.85  # of that; LibreOffice ignores the size, and runs this far into the margins
 _CHARACTER = 0.58  # ems
 _TALLEST = 620  # points
 _JUSTIFY = {"l": "left", "c": "center", "r": "right"}
@@ -145,14 +147,18 @@ def _add_picture(file: WordFile, figure: Figure) -> None:
 def _equation(math: Math) -> str:
     """A paragraph to a line, indented so that the sides align: LibreOffice neither wraps nor aligns maths."""
     has_matrix = any(isinstance(item, Matrix) for item in math.items)
-    lines = wrapped(math, _ROOM if has_matrix else _ROOM_FOR_SUMS, extent)
+    room: float = _ROOM if has_matrix else _ROOM_FOR_SUMS
+    widest, size = max(map(extent, terms(math)), default=0), ""
+    if has_matrix and room < widest <= room / _SMALLEST_MATHS:  # smaller type keeps the matrix whole
+        room, size = widest, f'<w:sz w:val="{int(2 * _MATHS_TYPE * room / widest)}"/>'
+    lines = wrapped(math, room, extent)
     left = max((extent(line.left) for line in lines), default=0)
     margin = max(_ROOM - left - max((extent(line.right) for line in lines), default=0), 0) / 2
     parts = []
     for line in lines:
         indent = round(20 * TEXT_WIDTH / _ROOM * (margin + 0.85 * (left - extent(line.left))))
         layout, side = (f'<w:ind w:left="{indent}"/>', "left") if len(lines) > 1 else ("", "center")
-        body = omml.equation(Math(line.left.items + line.right.items))
+        body = omml.equation(line.whole, size)
         shown = f'<m:oMathPara><m:oMathParaPr><m:jc m:val="{side}"/></m:oMathParaPr>{body}</m:oMathPara>'
         parts.append(_paragraph("Equation", shown, _KEEP * (line is not lines[-1]) + layout))
     return "".join(parts)

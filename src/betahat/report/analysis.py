@@ -149,6 +149,16 @@ class Analysis:
         """Those of the fit, its covariance and its intervals. Each evaluation carries its own."""
         return [*self.fit.notices, *self.covariance.notices, *filter(None, [self.wald_notice])]
 
+    @property
+    def all_notices(self) -> list[Notice]:
+        """Those of the fit and of every result, each once."""
+        results = (
+            *(self.roc, self.confusion, self.hosmer_lemeshow),
+            *(self.test_roc, self.test_confusion, self.test_hosmer_lemeshow, self.test_errors),
+        )
+        theirs = [notice for result in results if result for notice in result.notices]
+        return list(dict.fromkeys(self.notices + theirs + self.extras.notices))
+
     def _confusion(self, scores: ModelScores) -> Confusion:
         if not self._has_costs:
             cut, scores = settle_threshold(

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from betahat.document import Block, Callout, Document, check_format, write
+from betahat.document.phrases import callouts
 from betahat.errors import ModelError
 from betahat.language import Language, using
 from betahat.report import sections
 from betahat.report.analysis import Analysis
 from betahat.report.extra_sections import left_out, section
-from betahat.report.summary import callouts, formula_text, model_name
+from betahat.report.summary import formula_text, model_name
 
 SECTIONS: list[Callable[[sections.Page], list[Block]]] = [
     sections.data,

@@ -4,12 +4,12 @@ import numpy as np
 
 from betahat.arrays import Floats
 from betahat.document import Group, Row, Table
+from betahat.document.phrases import level_text
 from betahat.inference.intervals import Intervals, units_of
 from betahat.inference.units import readable_units
 from betahat.language import Language, Message
 from betahat.report import digits
 from betahat.report.analysis import Analysis
-from betahat.report.judged import level_text
 
 _LIMIT_DIGITS = 5
 
@@ -23,7 +23,7 @@ def interval_table(intervals: Intervals, language: Language) -> Table:
         ["", language("printout.estimate"), *_limit_headers(language)],
         rows,
         notes=[_method(intervals, language)],
-        groups=[Group("", 2), _interval_group(intervals, language)],
+        groups=[Group("", 2), interval_group(intervals.level, language)],
         align="lrrr",
     )
 
@@ -52,7 +52,7 @@ def odds_table(analysis: Analysis, language: Language) -> Table:
         ["", language("printout.odds_ratio"), *_limit_headers(language), test],
         rows,
         notes=notes,
-        groups=[Group("", 2), _interval_group(intervals, language)],
+        groups=[Group("", 2), interval_group(intervals.level, language)],
         align="lrrrr",
     )
 
@@ -68,8 +68,8 @@ def _limit_headers(language: Language) -> list[str]:
     return [language("printout.lower"), language("printout.upper")]
 
 
-def _interval_group(intervals: Intervals, language: Language) -> Group:
-    return Group(language("printout.interval", level=level_text(language, intervals.level)), 2)
+def interval_group(level: float, language: Language) -> Group:
+    return Group(language("printout.interval", level=level_text(language, level)), 2)
 
 
 def _method(intervals: Intervals, language: Language) -> str:

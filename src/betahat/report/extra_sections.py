@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
+from functools import partial
 from typing import Any
 
 from betahat.document import Block, Callout, Heading, Paragraph, Table
+from betahat.document.phrases import callouts
 from betahat.report.extras import title_of
 from betahat.report.judged import notes
 from betahat.report.results import lay_out
 from betahat.report.sections import Page
-from betahat.report.summary import callouts
 
 
 def section(part: str) -> Callable[[Page], list[Block]]:
@@ -34,19 +34,9 @@ def left_out(page: Page) -> list[Block]:
     return [Callout(page.language("handout.left_out", parts=names, flags=flags, include=str(parts)))]
 
 
-def _own(page: Page, result: object) -> list[Block]:
-    document = lay_out(result, page.language)
+def _own(page: Page, result: object, layout: str = "") -> list[Block]:
+    document = lay_out(result, page.language, layout)
     return [Heading(document.title), *document.blocks]
-
-
-def _by(layout: str) -> Callable[[Page, Any], list[Block]]:
-    """For a result that is a bare table, and so does not name its layout."""
-
-    def blocks(page: Page, table: Any) -> list[Block]:
-        document = import_module(f"betahat.report.layouts.{layout}").lay_out(table, page.language)
-        return [Heading(document.title), *document.blocks]
-
-    return blocks
 
 
 def _classical(page: Page, result: object) -> list[Block]:
@@ -108,8 +98,8 @@ _LAYOUTS: dict[str, Callable[[Page, Any], list[Block]]] = {
     "compare_roc": _compare_roc,
     "hypothesis": _own,
     "diagnose": _own,
-    "vif": _by("collinearity"),
-    "influence": _by("influence"),
+    "vif": partial(_own, layout="collinearity"),
+    "influence": partial(_own, layout="influence"),
     "residual_tests": _residual_tests,
     "marginal_effects": _marginal_effects,
     "odds_table": _odds_table,

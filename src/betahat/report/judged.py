@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from betahat.document import Block, Document, Table
+from betahat.document.phrases import callouts, separated
 from betahat.evaluation.result import Evaluation
 from betahat.language import Language, Message
-from betahat.report.summary import callouts
 
 _ROWS = {False: "judged.fitted_rows", True: "judged.test_rows", None: "judged.value"}
 
@@ -35,12 +35,7 @@ def side_by_side(
 
 def span(language: Language, limits: Iterable[float]) -> str:
     """An interval of shares."""
-    return "(" + ("; " if language.decimal == "," else ", ").join(map(language.fixed, limits)) + ")"
-
-
-def level_text(language: Language, level: float) -> str:
-    """A confidence level as a percentage."""
-    return language("common.percent", number=language.number(100 * level, 6))
+    return f"({separated(language, map(language.fixed, limits))})"
 
 
 def notes(results: Sequence[Evaluation], language: Language) -> list[Block]:

@@ -49,12 +49,12 @@ def fitted_table(fit: Fit, language: Language) -> Table:
     if family.is_binomial:
         columns = {
             key: [_to_four(v, language) for v in values]
-            for key, values in (numbers | {"handout.probability": mu}).items()
+            for key, values in (numbers | {"judged.probability": mu}).items()
         }
     else:
         numbers |= {"handout.fitted": mu, "handout.residual": block.y - mu}
         columns = {key: digits.quartiles(language, values) for key, values in numbers.items()}
-    labelled = {language(key): cells for key, cells in ({"handout.observed": observed} | columns).items()}
+    labelled = {language(key): cells for key, cells in ({"judged.observed": observed} | columns).items()}
     return _listing(
         block.positions, labelled, fit.totals.rows, language("handout.fitted_caption"), [], language
     )

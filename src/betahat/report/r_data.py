@@ -20,6 +20,12 @@ from betahat.sources.stored import FileTable
 _EXPORTED = "model-data.csv"
 _MOST_CELLS = 50_000
 _MISSING = ("", "NA")
+# From text to what a formula sees. R ignores what follows a time, so a bare date gets its midnight.
+CONVERSIONS = {
+    "logical": "as.logical({})",
+    "dates": "as.numeric(as.Date({}))",
+    "times": 'as.numeric(as.POSIXct(paste(sub("T", " ", {}), "0:0:0"), "UTC", format = "%F %H:%M:%OS"))',
+}
 _TRUTH = {"TRUE": "TRUE", "true": "TRUE", "T": "TRUE", "FALSE": "FALSE", "false": "FALSE", "F": "FALSE"}
 
 
@@ -64,8 +70,8 @@ def _read(fit: Fit, path: str, dialect: Dialect) -> str:
         f'{r.text(name)} = "character"' for name, kind in fit.schema.kinds.items() if kind == "text"
     ]:
         lines.append(f"colClasses = {r.vector(texts, 2)}")
-    truths = (f"d[[{r.text(name)}]]" for name, kind in fit.schema.kinds.items() if kind == "logical")
-    converted = "".join(f"\n{column} <- as.logical({column})" for column in truths)
+    kinds = {f"d[[{r.text(name)}]]": kind for name, kind in fit.schema.kinds.items() if kind in CONVERSIONS}
+    converted = "".join(f"\n{column} <- {CONVERSIONS[kind].format(column)}" for column, kind in kinds.items())
     return "d <- read.csv(\n  " + ",\n  ".join(lines) + "\n)" + converted
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from betahat.document import Block, Items, Paragraph, Text, sentence
+from betahat.document.phrases import level_text
 from betahat.engine.fit import Fit
 from betahat.errors import quoted
 from betahat.evaluation.confusion import Confusion
@@ -18,7 +19,6 @@ from betahat.report import digits
 from betahat.report.analysis import Analysis
 from betahat.report.effects import Effect, Effects, classify
 from betahat.report.estimates import ratio_and_limits
-from betahat.report.judged import level_text
 from betahat.report.summary import event_of
 
 _MOST_READ = 8
@@ -63,29 +63,20 @@ def of_r_squared(fit: Fit, language: Language) -> list[Block]:
     ]
 
 
-def of_roc(result: Roc, language: Language) -> Paragraph:
-    rows = Message("reading.roc_held_out" if result.held_out else "reading.roc_fitted")
-    return Paragraph(language("reading.roc", share=language.percent(result.auc), rows=rows))
-
-
-def of_confusion(result: Confusion, language: Language) -> Paragraph:
-    rates = result.statistics()
-    names = ("sensitivity", "specificity", "accuracy", "no_information_rate")
-    shares = {name: language.percent(rates[name]) for name in names}
-    return Paragraph(
-        language("reading.confusion", rows=_rows(result.held_out), threshold=result.threshold, **shares)
-    )
-
-
-def of_hosmer_lemeshow(result: HosmerLemeshow, level: float, language: Language) -> list[Block]:
+def of_evaluation(result: Roc | Confusion | HosmerLemeshow, level: float, language: Language) -> list[Block]:
+    """What a ROC curve, a confusion matrix or a Hosmer-Lemeshow test says."""
+    if isinstance(result, Roc):
+        rows = Message("reading.roc_held_out" if result.held_out else "reading.roc_fitted")
+        return [Paragraph(language("reading.roc", share=language.percent(result.auc), rows=rows))]
+    rows = Message("reading.on_test_rows" if result.held_out else "reading.on_fitted_rows")
+    if isinstance(result, Confusion):
+        rates, names = result.statistics(), ("sensitivity", "specificity", "accuracy", "no_information_rate")
+        shares = {name: language.percent(rates[name]) for name in names}
+        return [Paragraph(language("reading.confusion", rows=rows, threshold=result.threshold, **shares))]
     if math.isnan(result.p_value):
         return []
     key = "reading.misfit" if result.p_value < 1 - level else "reading.no_misfit"
-    return [Paragraph(language(key, rows=_rows(result.held_out), p=language.p_value(result.p_value, 3)))]
-
-
-def _rows(held_out: bool | None) -> Message:
-    return Message("reading.on_test_rows" if held_out else "reading.on_fitted_rows")
+    return [Paragraph(language(key, rows=rows, p=language.p_value(result.p_value, 3)))]
 
 
 def _obstacle(fit: Fit) -> str | None:

@@ -6,9 +6,9 @@ from betahat.document import Document, Shown
 from betahat.language import Language
 
 
-def lay_out(result: object, language: Language) -> Document:
-    """The result's title and blocks, by the `lay_out` of its namesake in `layouts`."""
-    name = type(result).__module__.rpartition(".")[2]
+def lay_out(result: object, language: Language, layout: str = "") -> Document:
+    """The result's title and blocks, by the `lay_out` of its namesake in `layouts`, or of `layout`."""
+    name = layout or type(result).__module__.rpartition(".")[2]
     return import_module(f"betahat.report.layouts.{name}").lay_out(result, language)
 
 

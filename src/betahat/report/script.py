@@ -12,7 +12,7 @@ from betahat.design.schema import Variable
 from betahat.engine.fit import Fit
 from betahat.language import Language
 from betahat.report import r_text as r
-from betahat.report.r_data import data_lines
+from betahat.report.r_data import CONVERSIONS, data_lines
 from betahat.sources.rows import LOGICAL_LABELS, Factor, Rows, sort_labels
 from betahat.sources.source import add
 
@@ -60,7 +60,11 @@ def _recoding(fit: Fit) -> tuple[list[str], dict[Expr, str]]:
         if variable.levels and not _is_natural(fit, variable):
             column = _reshaped_column(variable)
             expr = column if column and uses[column.word] == 1 else variable.expr
-            assign(expr, f"factor({_value(expr)}, levels = {r.vector(map(r.text, variable.levels))})")
+            labels = r.vector(map(r.text, variable.levels))
+            if column and (kind := schema.kinds[column.word]) in ("dates", "times"):  # `d` holds numbers
+                assign(expr, f"factor({_value(column)}, {CONVERSIONS[kind].format(labels)}, {labels})")
+            else:
+                assign(expr, f"factor({_value(expr)}, levels = {labels})")
     factors = {
         name: f"as.factor(d[[{r.text(name)}]])"
         for expr in schema.exprs

@@ -7,15 +7,17 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from betahat.document import Block, Equation, Figure, Heading, Paragraph, Verbatim, sentence
+from betahat.document.phrases import callouts
+from betahat.evaluation.confusion import Confusion
+from betahat.evaluation.hosmer_lemeshow import HosmerLemeshow
+from betahat.evaluation.roc import Roc
 from betahat.language import Language
-from betahat.report import readings
 from betahat.report.analysis import Analysis
 from betahat.report.equation import fitted_equation
 from betahat.report.estimates import interval_table, odds_table
 from betahat.report.judged import notes
 from betahat.report.layouts import confusion, hosmer_lemeshow, regression, roc
-from betahat.report.listing import MOST_LISTED, data_table, fitted_table
-from betahat.report.summary import callouts, event_of, summary_document
+from betahat.report.summary import event_of, summary_document
 
 Result = TypeVar("Result")
 
@@ -35,6 +37,14 @@ class Page:
 
     def heading(self, key: str, level: int = 1) -> Heading:
         return Heading(self.language(key), level)
+
+    def reading(self, result: Roc | Confusion | HosmerLemeshow) -> list[Block]:
+        """An evaluation in plain words, if this is a report."""
+        if not self.full:
+            return []
+        from betahat.report.readings import of_evaluation
+
+        return of_evaluation(result, self.analysis.level, self.language)
 
     def figure(self, kind: str, *, held_out: bool = False, **options: Any) -> list[Block]:
         """A plot, if this is a report and the model has that kind. `held_out` prefers the test rows."""
@@ -60,6 +70,8 @@ class Page:
 def data(page: Page) -> list[Block]:
     if not (page.full and page.analysis.has_rows):
         return []
+    from betahat.report.listing import data_table
+
     return [page.heading("handout.data"), data_table(page.analysis.fit, page.language), *page.figure("data")]
 
 
@@ -107,6 +119,8 @@ def reading(page: Page) -> list[Block]:
     analysis = page.analysis
     if not (page.full and analysis.fit.schema.formula.terms):
         return []
+    from betahat.report import readings
+
     return [
         page.heading("handout.reading"),
         *readings.of_r_squared(analysis.fit, page.language),
@@ -118,6 +132,8 @@ def reading(page: Page) -> list[Block]:
 def fitted(page: Page) -> list[Block]:
     if not (page.full and page.analysis.has_rows):
         return []
+    from betahat.report.listing import fitted_table
+
     return [
         page.heading("handout.fitted_values"),
         fitted_table(page.analysis.fit, page.language),
@@ -130,7 +146,7 @@ def errors(page: Page) -> list[Block]:
     if analysis.test_errors is None:
         return []
     return [
-        page.heading("handout.errors"),
+        page.heading("validation.errors_title"),
         *regression.blocks(_present(analysis.errors, analysis.test_errors), page.language),
         *callouts(analysis.test_errors.notices, page.language),
     ]
@@ -144,7 +160,7 @@ def discrimination(page: Page) -> list[Block]:
         page.heading("judged.roc"),
         *roc.blocks(results, language, analysis.level),
         *notes(results, language),
-        *[readings.of_roc(results[-1], language)] * page.full,
+        *page.reading(results[-1]),
         *page.figure("roc", held_out=True),
     ]
 
@@ -157,7 +173,7 @@ def classification(page: Page) -> list[Block]:
         page.heading("judged.confusion"),
         *confusion.blocks(results, language, analysis.level),
         *notes(results, language),
-        *[readings.of_confusion(results[-1], language)] * page.full,
+        *page.reading(results[-1]),
     ]
 
 
@@ -169,9 +185,9 @@ def goodness_of_fit(page: Page) -> list[Block]:
         page.heading("judged.hosmer_lemeshow"),
         *hosmer_lemeshow.blocks(results, language),
         *notes(results, language),
+        *page.reading(results[-1]),
     ]
     if page.full:
-        blocks += readings.of_hosmer_lemeshow(results[-1], analysis.level, language)
         blocks += [hosmer_lemeshow.groups_table(result, language) for result in results]
     if analysis.extras.get("calibration", page.full):  # that section has the figure
         return blocks
@@ -202,6 +218,7 @@ def worked_steps(page: Page) -> list[Block]:
 def check_in_r(page: Page) -> list[Block]:
     if not page.full:
         return []
+    from betahat.report.listing import MOST_LISTED
     from betahat.report.script import r_script
 
     # A report is handed to others: it holds no more rows than it lists, and no folder's name.

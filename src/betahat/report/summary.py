@@ -1,12 +1,12 @@
 """A model's summary, in R's layout."""
 
 import math
-from collections.abc import Iterable
 
 from betahat.arrays import Floats
-from betahat.document import Block, Callout, Code, Document, KeyValues, Paragraph, Table, Text
+from betahat.document import Block, Code, Document, KeyValues, Paragraph, Table, Text
+from betahat.document.phrases import callouts
 from betahat.engine.fit import Fit
-from betahat.errors import ModelError, Notice
+from betahat.errors import ModelError
 from betahat.inference.covariance import Covariance
 from betahat.inference.residuals import residual_distribution
 from betahat.inference.statistics import model_statistics
@@ -58,11 +58,6 @@ def event_of(fit: Fit) -> Message | str:
     if outcome.classes:
         return Message("printout.equals", name=outcome.label, value=outcome.classes.event)
     return response[0].name or response[0].label
-
-
-def callouts(notices: Iterable[Notice], language: Language) -> list[Block]:
-    """Notices as notes, the serious ones as warnings."""
-    return [Callout(language.word(n.wording), "warning" if n.serious else "note") for n in notices]
 
 
 def _description(fit: Fit, language: Language) -> list[tuple[Text, Text]]:

@@ -2,8 +2,10 @@
 
 import warnings
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
+import polars as pl
 import pytest
 
 import betahat as bh
@@ -95,3 +97,20 @@ def test_a_loaded_model(homes):
 def test_bad_options(births, kind, options, message):
     with pytest.raises(bh.BetahatError, match=message):
         draw(births, kind, **options)
+
+
+@pytest.mark.parametrize(
+    ("levels", "label"),
+    [
+        (pl.Series([2**60, 2**60 + 1, 2**60 + 2]), "1152921504606846977"),
+        (pl.Series([0.1, 0.2, 0.3], dtype=pl.Float32), "0.2"),
+        (pl.Series([date(2020, 1, day) for day in (1, 2, 3)]), "2020-01-02"),
+    ],
+)
+def test_a_curve_has_the_models_own_levels(levels, label):
+    model = bh.lm("y ~ z + factor(id)", {"y": DATA["y"], "z": DATA["z"], "id": pl.concat([levels] * 20)})
+    assert says(draw(model, "curve", x="id"), label)
+    held = draw(model, "curve", at={"id": levels[1]})
+    assert says(held, f"id = {label}")
+    z, mean = held.axes[0].lines[-1].get_data()
+    np.testing.assert_allclose(mean, model.predict({"z": z, "id": levels.gather([1] * len(z))}))

@@ -16,6 +16,7 @@ from betahat.document.maths.tree import (
     Ratio,
     Script,
     Symbol,
+    nesting,
     role,
 )
 
@@ -29,6 +30,10 @@ class Line:
 
     left: Math
     right: Math
+
+    @property
+    def whole(self) -> Math:
+        return Math(self.left.items + self.right.items)
 
 
 def lines(math: Math) -> list[Line]:
@@ -62,7 +67,7 @@ def wrapped(math: Math, room: float, measure: Measure) -> list[Line]:
         return written
     widest = max((measure(term) for line in written for term in terms(line.right)), default=0)
     if left > room / 3 or left + widest > room >= widest:
-        return [Line(Math(), part) for line in written for part in _filled(_joined(line), room, measure)]
+        return [Line(Math(), part) for line in written for part in _filled(line.whole, room, measure)]
     return [
         Line(Math() if n else line.left, part)
         for line in written
@@ -101,7 +106,7 @@ def _depths(items: tuple[Node, ...]) -> Iterator[tuple[int, int]]:
     depth = 0
     for n, item in enumerate(items):
         yield n, depth
-        depth += {"open": 1, "close": -1}.get(role(item), 0)
+        depth += nesting(item)
 
 
 def _opened(node: Node) -> tuple[Node, ...]:
@@ -123,10 +128,6 @@ def _may_break(run: list[Node], item: Node, depth: int) -> bool:
 
 def _is_matrix(node: Node) -> bool:
     return isinstance(node.base if isinstance(node, Script) else node, Matrix)
-
-
-def _joined(line: Line) -> Math:
-    return Math(line.left.items + line.right.items)
 
 
 def _filled(math: Math, room: float, measure: Measure) -> list[Math]:

@@ -15,6 +15,7 @@ from betahat.document.maths.tree import (
     Script,
     Symbol,
     Words,
+    nesting,
     role,
     typeset,
 )
@@ -25,9 +26,9 @@ _NOTHING = Words("\u200b")  # an empty slot shows as a dotted box in Word and as
 _OPERATORS = ("binary", "relation")
 
 
-def equation(math: Math) -> str:
-    """One `m:oMath` element."""
-    return f"<m:oMath>{_element(math)}</m:oMath>"
+def equation(math: Math, size: str = "") -> str:
+    """One `m:oMath` element. `size` is a `w:sz` element for all its runs."""
+    return f"<m:oMath>{_element(math).replace('</w:rPr>', size + '</w:rPr>')}</m:oMath>"
 
 
 def _sequence(items: Sequence[Node]) -> str:
@@ -51,7 +52,7 @@ def _sequence(items: Sequence[Node]) -> str:
 def _term_end(items: Sequence[Node], start: int) -> int:
     depth = 0
     for n in range(start, len(items)):
-        depth += {"open": 1, "close": -1}.get(role(items[n]), 0)
+        depth += nesting(items[n])
         ends = role(items[n]) in ("relation", "comma") or items[n] in (
             Symbol("+", "binary"),
             Symbol("−", "binary"),
@@ -68,7 +69,7 @@ def _paired(items: Sequence[Node], start: int) -> tuple[Node, int] | None:
         return None
     for n in range(start, len(items)):
         last = items[n]
-        depth += {"open": 1, "close": -1}.get(role(last), 0)
+        depth += nesting(last)
         closing = last.base if isinstance(last, Script) else last
         if not depth and isinstance(closing, Symbol):
             group = Fenced(opening.text, Math(tuple(items[start + 1 : n])), closing.text)

@@ -97,6 +97,11 @@ def role(node: Node) -> Role:
     return node.role if isinstance(node, Symbol) else "letter"
 
 
+def nesting(node: Node) -> int:
+    """How many plain brackets `node` opens: 1, 0 or −1."""
+    return {"open": 1, "close": -1}.get(role(node), 0)
+
+
 def typeset(number: Number) -> Math:
     """`number` as it is printed: a true minus, ∞, and a power of ten. Any `Number` left is only digits."""
     text = number.text.strip()

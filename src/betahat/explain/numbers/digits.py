@@ -1,5 +1,6 @@
 """How many digits to show, so that a step redone from the digits shown gives the result shown."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -48,7 +49,7 @@ def rounded(values: Any, digits: int) -> Numbers:
     def one(value: Any) -> Any:
         if isinstance(value, Fraction):
             return Fraction(to_decimal(value, digits))
-        return float(to_decimal(value, digits)) if np.isfinite(value) else value
+        return float(to_decimal(value, digits)) if math.isfinite(value) else value
 
     array = np.asarray(values)
     kind = object if array.dtype == object else float

@@ -17,7 +17,7 @@ from betahat.explain.numbers.rows import MOST_LISTED, FirstRows
 
 _ESTIMATE_DIGITS = 8
 _INVERSE_DIGITS = 10
-_LONGEST_FRACTION = 10**15
+LONGEST_FRACTION = 10**15
 _LONGEST_SUM = 22  # digits up to which an exact sum is written whole
 
 
@@ -115,7 +115,7 @@ def _denominator(inverted: exact.Inverted) -> int | None:
     least = exact.common_denominator(inverted.inverse)
     largest = max(1, np.abs(inverted.inverse).max())
     candidates = (int(d) for d in (inverted.determinant, least) if d % least == 0)
-    return next((d for d in candidates if 1 < d < _LONGEST_FRACTION / largest), None)
+    return next((d for d in candidates if 1 < d < LONGEST_FRACTION / largest), None)
 
 
 def _elided(fit: Fit, products: Floats, right: Floats) -> NormalEquations:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from betahat.arrays import Floats
 from betahat.document import Math, Text
+from betahat.document.phrases import separated
 from betahat.engine.fit import Fit
 from betahat.explain.numbers.digits import USUAL, Figures, Numbers
 from betahat.explain.numbers.estimates import predicting_digits
@@ -30,7 +31,7 @@ def data_digits(values: Numbers, least: int = USUAL) -> int:
 
 def row_numbers(page: Page, rows: FirstRows) -> tuple[Text, list[str]]:
     """The column of a table that gives each row's place in the input."""
-    return page.text("worked.row"), [str(position + 1) for position in rows.positions]
+    return page.text("handout.row"), [str(position + 1) for position in rows.positions]
 
 
 def write_data(page: Page, fit: Fit, rows: FirstRows, outcome: Text, digits: int = USUAL) -> None:
@@ -52,7 +53,7 @@ def write_data(page: Page, fit: Fit, rows: FirstRows, outcome: Text, digits: int
     labels = list(schema.names)
     if sum(len(labels[j]) for j in shown) > _LABEL_ROOM:
         labels = [f"({j + 1})" for j in range(len(labels))]
-        key = page.separator.join(f"{labels[j]} {schema.names[j]}" for j in shown)
+        key = separated(page.language, (f"{labels[j]} {schema.names[j]}" for j in shown))
         sentences.append(page.text("worked.columns", names=key))
     page.paragraph(sentences)
     page.beside(page.maths("y = #y", y=listed(rows.y)), page.maths("X = #x", x=listed(rows.x, labels)))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from betahat.document import Text
+from betahat.document.phrases import level_text, separated
 from betahat.engine.fit import Fit
 from betahat.explain.numbers.digits import USUAL, Figures, needed
 from betahat.explain.numbers.estimates import linear_predictor
@@ -21,10 +22,10 @@ _MOST_VALUES = 6
 
 def write_intervals(page: Page, fit: Fit, limits: Intervals, column: int, too_slow: bool) -> None:
     """`too_slow` says that Wald's intervals stand in for profile ones."""
-    name, level = fit.schema.names[column], page.language("common.percent", number=100 * limits.level)
+    name, level = fit.schema.names[column], level_text(page.language, limits.level)
     critical = critical_value(limits.level, limits.covariance.df)
     letter = "t" if np.isfinite(limits.covariance.df) else "z"
-    page.step("worked_glm.intervals_title")
+    page.step("handout.intervals")
     if limits.method in ("profile", "spline"):
         firth, scaled = fit.settings.method == "firth", fit.family.estimates_dispersion
         page.say(
@@ -85,7 +86,7 @@ def write_odds_ratios(page: Page, fit: Fit, limits: Intervals, table: bool) -> N
     if column is None or column < fit.schema.formula.intercept:
         return
     name, estimate = fit.schema.names[column], fit.estimates[column]
-    page.step("worked_glm.ratios_title")
+    page.step("handout.odds_ratios")
     page.say("worked_glm.ratios", name=name)
     formula = r"#odds_ratio = \frac{e^{\eta + \beta_j}}{e^\eta} = e^{\hat\beta_j}"
     page.lines(page.line(formula, "e^{#b}", np.exp, USUAL + 1, b=estimate))
@@ -115,7 +116,7 @@ def write_prediction(page: Page, fit: Fit, rows: FirstRows) -> None:
     )
     page.step("worked_glm.prediction_title")
     key = "worked_glm.prediction" if named else "worked_glm.prediction_constant"
-    page.say(key, row=int(rows.positions[0]) + 1, values=page.separator.join(values))
+    page.say(key, row=int(rows.positions[0]) + 1, values=separated(page.language, values))
     terms, value = row_sum(page, fit, rows, Figures(estimates, digits)), float(eta.values)
     lines = [page.maths(r"\hat\eta = #terms = #eta", terms=terms, eta=page.number(value))]
     if is_logit(fit):

@@ -60,9 +60,9 @@ def write_confusion(page: Page, found: Confusion, threshold: float) -> None:
     page.say("worked_scores.confusion", event=quoted([event]), threshold=page.number(threshold))
     page.blocks.append(
         Table(
-            [page.text("worked_scores.observed"), other, event],
+            [page.text("judged.observed"), other, event],
             [[other, cell["tn"], cell["fp"]], [event, cell["fn"], cell["tp"]]],
-            groups=[Group(""), Group(page.text("worked_scores.predicted"), 2)],
+            groups=[Group(""), Group(page.text("judged.predicted"), 2)],
             align="lcc",
         )
     )
@@ -73,7 +73,7 @@ def write_confusion(page: Page, found: Confusion, threshold: float) -> None:
         source = " / ".join(map(_sum, parts))
         formula = page.maths(source, n=page.maths("n"))
         value = page.number(statistics[name], FINAL).text
-        rows.append([page.text(f"worked_scores.{name}"), formula, page.maths(source, **numbers), value])
+        rows.append([page.text(f"judged.{name}"), formula, page.maths(source, **numbers), value])
     headers = [page.text(f"worked_scores.{name}") for name in ("statistic", "formula", "numbers", "value")]
     page.blocks.append(Table(headers, rows, align="lll."))
     _write_agreement(page, found, statistics)

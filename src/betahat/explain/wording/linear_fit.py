@@ -19,7 +19,7 @@ def write_residuals(page: Page, fit: Fit, rows: FirstRows, estimates: Numbers, f
     observed, fitted, residual = (
         page.number(v[0], MOST) for v in (found.observed, found.fitted, found.residuals)
     )
-    page.step("worked_linear.residuals_title")
+    page.step("handout.fitted_values")
     page.say("worked_linear.residuals", row=number)
     page.equation(
         r"\hat y_{#i} &= #terms \\ &= #fitted \\ e_{#i} &= y_{#i} - \hat y_{#i} = #y - #fitted = #residual",

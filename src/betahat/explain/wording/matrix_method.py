@@ -7,13 +7,12 @@ from betahat.engine.fit import Fit
 from betahat.explain.numbers.check import DOUBLE_DIGITS, Check
 from betahat.explain.numbers.digits import Figures, Numbers
 from betahat.explain.numbers.exact import MOST_COLUMNS, common_denominator
-from betahat.explain.numbers.normal_equations import NormalEquations
+from betahat.explain.numbers.normal_equations import LONGEST_FRACTION, NormalEquations
 from betahat.explain.numbers.rows import FirstRows
 from betahat.explain.wording.data import data_digits, estimated_names, weighted_terms, write_equation
 from betahat.explain.wording.page import Page
 
 _MOST_TRANSPOSED = 12
-_LONGEST_FRACTION = 10**15
 _CHECK_DIGITS = 12
 _MOST_CHECKED = 12  # rows of the closing table
 
@@ -111,7 +110,7 @@ def write_estimates(page: Page, fit: Fit, rows: FirstRows, system: NormalEquatio
         value=page.number(estimates.values[0], estimates.digits),
     )
     source, values = r"\hat\beta = (#gram)^{-1} #right", {"decimals": page.matrix(estimates)}
-    if system.denominator and 1 < (common := common_denominator(estimates.values)) < _LONGEST_FRACTION:
+    if system.denominator and 1 < (common := common_denominator(estimates.values)) < LONGEST_FRACTION:
         source, values["exactly"] = source + " = #exactly", _over(page, estimates.values[:, None], common)
     page.equation(source + " = #decimals", **values, **names)
     page.say("worked_linear.equation")

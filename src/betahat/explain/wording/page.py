@@ -1,5 +1,6 @@
 """The page that the steps write on: numbered headings, elided matrices, and sums that can be redone."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -23,6 +24,7 @@ from betahat.document import (
     sentence,
 )
 from betahat.document.maths.lines import extent
+from betahat.document.phrases import callouts, separated
 from betahat.errors import Notice
 from betahat.explain.numbers.digits import FINAL, USUAL, WHOLE, Figures, Numbers, Value, needed, to_decimal
 from betahat.explain.numbers.exact import MOST_COLUMNS
@@ -45,7 +47,6 @@ class Page:
     def __init__(self, language: Language, mean: str) -> None:
         self.language = language
         self.blocks: list[Block] = []
-        self.separator = "; " if language.decimal == "," else ", "
         self._steps = 0
         self._symbols: dict[str, Any] = {name: language(f"worked.{name}") for name in _ABBREVIATIONS}
         self._symbols["mu"] = maths(language, mean)
@@ -58,7 +59,7 @@ class Page:
 
     def number(self, value: Value, digits: int = USUAL) -> Number:
         """`value` to `digits` significant digits, which may be more than a double has."""
-        if not isinstance(value, Fraction | Decimal) and not np.isfinite(value):
+        if not isinstance(value, Fraction | Decimal) and not math.isfinite(value):
             return Number(self.language.number(value))
         near = to_decimal(value, digits) or Decimal(0)
         text = f"{near:f}"
@@ -73,7 +74,7 @@ class Page:
         return [self.number(value, digits).text for value in values]
 
     def interval(self, lower: float, upper: float, digits: int = USUAL, brackets: str = "()") -> str:
-        return brackets[0] + self.separator.join(self.cells((lower, upper), digits)) + brackets[1]
+        return brackets[0] + separated(self.language, self.cells((lower, upper), digits)) + brackets[1]
 
     def matrix(
         self,
@@ -157,11 +158,7 @@ class Page:
 
     def notices(self, notices: Iterable[Notice], *codes: str) -> None:
         """Those of `notices` that have one of `codes`, or all of them."""
-        self.blocks += [
-            Callout(self.language.word(notice.wording), "warning" if notice.serious else "note")
-            for notice in notices
-            if not codes or notice.code in codes
-        ]
+        self.blocks += callouts((n for n in notices if not codes or n.code in codes), self.language)
 
     def equation(self, source: str, /, **values: Any) -> None:
         self.blocks.append(Equation(self.maths(source, **values)))

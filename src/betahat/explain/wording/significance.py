@@ -48,6 +48,6 @@ def write_tests(page: Page, fit: Fit, inverse: Math) -> None:
             (page.maths(r"\hat\beta_j"), page.cells(fit.estimates, digits)),
             (page.maths("#se"), page.cells(errors, digits)),
             (page.maths(letter), page.cells(statistics, FINAL)),
-            (page.text("worked.p_value"), [page.p_value(p).text for p in p_values]),
+            (page.text("judged.p_value"), [page.p_value(p).text for p in p_values]),
         ]
     )

@@ -1,11 +1,11 @@
 """Every result for one set of rows, each under its heading."""
 
 from betahat.document import Block, Document, Heading, Paragraph
+from betahat.document.phrases import callouts
 from betahat.evaluation.assessment import Assessment, ModelErrors
 from betahat.language import Language
 from betahat.report.judged import titled
 from betahat.report.layouts import calibration, confusion, gains, hosmer_lemeshow, regression, roc
-from betahat.report.summary import callouts
 
 
 def lay_out(result: Assessment | ModelErrors, language: Language) -> Document:

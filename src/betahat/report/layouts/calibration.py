@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from betahat.document import Block, Document, Group, Paragraph, Table
+from betahat.document.phrases import level_text
 from betahat.evaluation.calibration import Calibration
 from betahat.language import Language
-from betahat.report.judged import level_text, side_by_side, span, titled, with_rows
+from betahat.report.judged import side_by_side, span, titled, with_rows
 
 
 def lay_out(result: Calibration, language: Language) -> Document:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from betahat.document import Block, Document, Group, Table
+from betahat.document.phrases import level_text
 from betahat.evaluation.confusion import Confusion
 from betahat.language import Language
-from betahat.report.judged import level_text, side_by_side, span, titled, with_rows
+from betahat.report.judged import side_by_side, span, titled, with_rows
 
 _SMALL = 0.001  # a p-value that four decimals would blur
 
@@ -42,7 +43,7 @@ def _figures(result: Confusion, language: Language, level: float) -> dict[str, s
     values, figures = result.statistics(level), {}
     for name, value in values.items():
         if name == "accuracy_lower":
-            label = language("judged.accuracy_interval", level=level_text(language, level))
+            label = language("printout.interval", level=level_text(language, level))
             figures[label] = span(language, (value, values["accuracy_upper"]))
         elif name != "accuracy_upper":
             write = language.p_value if name.endswith("p_value") and value < _SMALL else language.fixed

@@ -7,7 +7,7 @@ from betahat.engine.fit import Fit
 from betahat.inference.covariance import Covariance
 from betahat.language import Language
 from betahat.report.digits import alike
-from betahat.report.judged import level_text
+from betahat.report.estimates import interval_group
 from betahat.report.summary import event_of
 from betahat.report.tested import p_cells
 
@@ -33,5 +33,5 @@ def effects_table(
     notes += [language.word(covariance.wording)] * (covariance.kind != "classical")
     headers = [language("testing.term"), language("handout.contrast")]
     headers += [language(f"testing.{name}") for name in (*_FIGURES, "p_value")]
-    interval = Group(language("printout.interval", level=level_text(language, level)), 2)
+    interval = interval_group(level, language)
     return Table(headers, rows, notes=notes, groups=[Group("", 4), interval, Group("")], align="llrrrrr")

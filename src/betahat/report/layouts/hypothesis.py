@@ -1,10 +1,9 @@
 """A Wald test of linear combinations."""
 
 from betahat.document import Document
+from betahat.document.phrases import callouts, level_text
 from betahat.inference.hypothesis import WaldTest, written
 from betahat.language import Language
-from betahat.report.judged import level_text
-from betahat.report.summary import callouts
 from betahat.report.tested import by_columns, cells, p_cells, result_line
 
 

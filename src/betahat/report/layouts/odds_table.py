@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from betahat.document import Document, Group, Row, Table, Text
+from betahat.document.phrases import level_text
 from betahat.inference.odds_rows import Line, Section
 from betahat.inference.odds_table import MODELS, OddsRatioTable
 from betahat.language import Language
-from betahat.report.judged import level_text
 
 _MARKS = "ᵃᵇᶜᵈᵉᶠᵍ"
 _SMALLEST_P_VALUE = 0.001

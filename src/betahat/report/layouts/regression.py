@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from betahat.document import Block, Document, Paragraph, Table
+from betahat.document.phrases import callouts
 from betahat.evaluation.regression import RegressionErrors
 from betahat.language import Language
-from betahat.report.summary import callouts
 
 
 def lay_out(result: RegressionErrors, language: Language) -> Document:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from betahat.document import Block, Document
+from betahat.document.phrases import level_text
 from betahat.evaluation.roc import Roc
 from betahat.language import Language
-from betahat.report.judged import level_text, side_by_side, span, titled
+from betahat.report.judged import side_by_side, span, titled
 
 
 def lay_out(result: Roc, language: Language) -> Document:

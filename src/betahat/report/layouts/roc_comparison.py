@@ -3,9 +3,10 @@
 import math
 
 from betahat.document import Document
+from betahat.document.phrases import level_text
 from betahat.evaluation.roc_comparison import RocComparison
 from betahat.language import Language
-from betahat.report.judged import level_text, side_by_side, span, titled
+from betahat.report.judged import side_by_side, span, titled
 
 
 def lay_out(result: RocComparison, language: Language) -> Document:

@@ -1,10 +1,10 @@
 """In-sample figures beside their validated values."""
 
 from betahat.document import Document, Table
+from betahat.document.phrases import callouts
 from betahat.evaluation.validation import Validation
 from betahat.language import Language
 from betahat.report.digits import alike
-from betahat.report.summary import callouts
 
 _IN_OUTCOME_UNITS = ("rmse", "mae")
 _COLUMNS = ("metric", "apparent", "validated", "optimism")

@@ -53,7 +53,7 @@ def draw_roc(request: Request, sheet: Sheet) -> None:
     _square(panel, scale)
     names = ("fpr_percent", "tpr_percent") if scale > 1 else ("fpr", "tpr")
     across, up = (words(f"plots.{name}") for name in names)
-    panel.label(words("plots.roc_title"), across, up, _about(request, samples[0], len(samples) == 1))
+    panel.label(words("judged.roc"), across, up, _about(request, samples[0], len(samples) == 1))
     if any(result.std_error >= 0 for result in results):
         sheet.footnotes.append(words("plots.auc_key", level=request.level_text))
     if cuts:
@@ -88,7 +88,7 @@ def draw_confusion(request: Request, sheet: Sheet) -> None:
     panel.ax.spines[:].set_visible(False)
     panel.ax.tick_params(length=0)
     accuracy = words.percent(result.statistics()["accuracy"])
-    panel.label(words("plots.confusion_title"), words("plots.predicted_class"), words("plots.observed_class"))
+    panel.label(words("judged.confusion"), words("judged.predicted"), words("judged.observed"))
     panel.notes += [
         _about(request, scores),
         words("plots.cut", threshold=result.threshold, accuracy=accuracy),
@@ -107,9 +107,9 @@ def draw_calibration(request: Request, sheet: Sheet) -> None:
     panel.ax.vlines(predicted, lower, upper, color=BLUE, linewidth=1.2, alpha=0.6)
     # Rare events would otherwise crowd into one corner.
     _square(panel, min(scale, 1.1 * np.nanmax([predicted, observed, upper])) or scale)
-    across, up = (_with_unit(request, key) for key in ("plots.mean_prediction", "plots.observed_share"))
+    across, up = (_with_unit(request, key) for key in ("validation.mean_prediction", "plots.observed_share"))
     brier = words("plots.brier", brier=words.number(result.brier, 3), count=len(table))
-    panel.label(words("plots.calibration_title"), across, up, _about(request, scores), brier)
+    panel.label(words("validation.calibration_title"), across, up, _about(request, scores), brier)
     if result.whole:
         sheet.footnotes.append(words("plots.bars", level=request.level_text))
 
@@ -123,7 +123,7 @@ def draw_gains(request: Request, sheet: Sheet) -> None:
         scale * np.append(0, table[name]) for name in ("cumulative_share", "cumulative_capture")
     )
     panel, marker = sheet.panel(_SIDE, _WIDTH), "o" if len(table) <= 25 else ""
-    marks(panel.ax, share, captured, linestyle="-", linewidth=2, marker=marker, label=words("plots.model"))
+    marks(panel.ax, share, captured, linestyle="-", linewidth=2, marker=marker, label=words("handout.model"))
     best = scale * np.array([[0, rate, 1], [0, 1, 1]])
     panel.ax.plot(*best, color=INK, linestyle=":", linewidth=1, label=words("plots.perfect"))
     _square(panel, scale, label=words("plots.chance"))

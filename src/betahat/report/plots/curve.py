@@ -14,7 +14,6 @@ from betahat.inference.tails import critical_value
 from betahat.report.plots.observed import (
     View,
     left_out,
-    level_text,
     look_at,
     outcome_label,
     row_notes,
@@ -25,8 +24,9 @@ from betahat.report.plots.panel import Panel
 from betahat.report.plots.request import Request, choose
 from betahat.report.plots.sheet import Sheet
 from betahat.report.plots.style import COLOURS, DASHES, GREY, MARKERS, marks, shortened
-from betahat.report.plots.survey import Survey, Variate, level_label, predictor_columns
-from betahat.sources.rows import Column, Factor, Rows
+from betahat.report.plots.survey import Survey, Variate, predictor_columns
+from betahat.sources.columns import label_of
+from betahat.sources.rows import Rows
 
 _POINTS, _MOST_LEVELS = 201, 30
 _EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
@@ -49,9 +49,9 @@ def draw(request: Request, sheet: Sheet) -> None:
     held = _held(request, seen, view)
     grid = _grid(request, view)
     series = [{view.by.name: level} if view.by else {} for level in view.series]
-    curves = [_curve(request, view.x.name, grid, held | own) for own in series]
+    curves = [_curve(request, seen, view.x.name, grid, held | own) for own in series]
     if all(np.isnan(curve.mean).all() for curve in curves):
-        raise ModelError("plots.no_curve", values=_listed(request, held))
+        raise ModelError("plots.no_curve", values=_listed(request, seen, held))
     panel = sheet.panel()
     show_rows(panel, seen, view, summarise(seen, [view])[0], GREY, beside=0.22)
     for k, curve in enumerate(curves):
@@ -61,7 +61,7 @@ def draw(request: Request, sheet: Sheet) -> None:
     if any(np.isfinite(curve.lower).any() for curve in curves):
         panel.notes.append(words("plots.bars" if view.levels else "plots.band", level=request.level_text))
     if held:
-        panel.notes.append(words("plots.held", values=_listed(request, held)))
+        panel.notes.append(words("plots.held", values=_listed(request, seen, held)))
     if fit.separation is not None:
         panel.notes.append(words("plots.curve_separated"))
     if any(curve.arbitrary for curve in curves):
@@ -128,34 +128,36 @@ def _held(request: Request, seen: Survey, view: View) -> dict[str, Any]:
     return held | {name: variate.typical for name, variate in others.items() if name not in held}
 
 
-def _checked(variate: Variate, value: object) -> str | float:
+def _checked(variate: Variate, value: object) -> Any:
+    """The level that `value` names, or else the number that it is."""
+    label = label_of(value.item() if isinstance(value, np.generic) else value)
+    for level, known in variate.labels.items():
+        if known == label:
+            return level
     if variate.sample.dtype != object:
         if isinstance(value, Real) and np.isfinite(float(value)):
             return float(value)
         raise OptionError("plots.at_not_number", name=variate.name, value=repr(value))
-    if isinstance(value, bool | np.bool_):
-        label = str(value).upper()
-    else:
-        label = level_label(float(value)) if isinstance(value, Real) else str(value)
     if label not in variate.levels:
         hint, levels = suggestion(label, variate.levels), quoted(variate.levels)
         raise OptionError("plots.at_not_level", name=variate.name, value=label, hint=hint, levels=levels)
     return label
 
 
-def _listed(request: Request, held: Mapping[str, Any]) -> str:
-    words = request.words
-    pairs = [
-        f"{shortened(name, 24)}{_EQUALS}{shortened(v, 20) if isinstance(v, str) else words.number(v)}"
-        for name, v in held.items()
-    ]
+def _listed(request: Request, seen: Survey, held: Mapping[str, Any]) -> str:
+    words, pairs = request.words, []
+    for name, value in held.items():
+        is_level = isinstance(value, str) or value in seen.variates[name].labels
+        text = shortened(seen.variates[name].label(value, words), 20) if is_level else words.number(value)
+        pairs.append(shortened(name, 24) + _EQUALS + text)
     fitting = int(np.searchsorted(np.cumsum([len(pair) + 2 for pair in pairs]), 200))
     more = [words("common.more", count=len(pairs) - fitting)] if fitting < len(pairs) else []
     return "; ".join(pairs[:fitting] + more)
 
 
-def _curve(request: Request, name: str, grid: Any, held: Mapping[str, Any]) -> Curve:
-    columns = {other: _column([value] * len(grid)) for other, value in held.items()} | {name: _column(grid)}
+def _curve(request: Request, seen: Survey, name: str, grid: Any, held: Mapping[str, Any]) -> Curve:
+    values = {other: [value] * len(grid) for other, value in held.items()} | {name: list(grid)}
+    columns = {other: seen.variates[other].column(own) for other, own in values.items()}
     fit, level = request.fit, request.level
     covariance = request.intervals.covariance if request.intervals else classical(fit)
     scorer = Scorer.of(fit, covariance.working)
@@ -167,16 +169,9 @@ def _curve(request: Request, name: str, grid: Any, held: Mapping[str, Any]) -> C
     return Curve(mean, np.minimum(one, other), np.maximum(one, other), arbitrary > 0)
 
 
-def _column(values: Any) -> Column:
-    if not isinstance(values[0], str):
-        return np.array(values, float)
-    labels, codes = np.unique(np.array(values, object), return_inverse=True)
-    return Factor(codes, tuple(labels))
-
-
 def _show(panel: Panel, view: View, k: int, grid: Any, curve: Curve) -> None:
     ax, colour = panel.ax, COLOURS[k]
-    named: dict[str, Any] = {"label": level_text(panel.words, view.series[k])} if view.by else {}
+    named: dict[str, Any] = {"label": view.by.label(view.series[k], panel.words)} if view.by else {}
     if view.levels:
         x = np.arange(len(grid)) + view.shift(k)
         marks(ax, x, curve.mean, colour, marker=MARKERS[k], markersize=7.5, **named)

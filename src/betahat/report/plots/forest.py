@@ -49,7 +49,7 @@ def draw(request: Request, sheet: Sheet) -> None:
         panel.ax.annotate(text, (1, row), (8, 0), size=SMALL, color=colour, **place, **PLAIN)
     panel.right = 1.05 * max(inches(text, SMALL) for text in texts)
     title, across = (
-        ("plots.odds_title", "plots.odds_axis") if odds else ("plots.estimates_title", "plots.estimate")
+        ("handout.odds_ratios", "plots.odds_axis") if odds else ("printout.coefficients", "printout.estimate")
     )
     panel.label(words(title), words(across), "")
     if fit.family.is_binomial:
@@ -98,7 +98,7 @@ def _units(request: Request) -> Floats:
 def _name(request: Request, column: int, unit: float) -> str:
     name = _LEVEL_FOLLOWS.sub(r"\1: ", request.fit.schema.names[column]).replace("`", "")
     if unit != 1:
-        name = request.words("plots.per", name=name, unit=int(unit) if unit % 1 == 0 else float(unit))
+        name = request.words("printout.term_per", name=name, unit=int(unit) if unit % 1 == 0 else float(unit))
     return wrapped(name, _NAME_WIDTH, SMALL, 2)
 
 

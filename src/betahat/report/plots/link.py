@@ -38,7 +38,7 @@ def draw(request: Request, sheet: Sheet) -> None:
             own, named = y == value, f"{outcome.label} = {label}"
             dots(panel.ax, eta[own], mu[own], colour, marker=marker, s=36, zorder=3, label=named)
         panel.legend("lower right")
-    across = words("plots.log_odds" if name == "logit" else "plots.linear_predictor")
+    across = words("plots.log_odds" if name == "logit" else "handout.linear_predictor")
     panel.label(
         words("plots.link_title", link=name), across, outcome_label(fit, words, "plots.probability_of")
     )

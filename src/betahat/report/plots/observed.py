@@ -16,7 +16,7 @@ from betahat.report.plots.request import Request, choose
 from betahat.report.plots.sampling import inner_cuts
 from betahat.report.plots.sheet import Sheet
 from betahat.report.plots.style import COLOURS, INK, MARKERS, dots, jitter, marks
-from betahat.report.plots.survey import Survey, Variate, level_label, places, predictor_columns, survey
+from betahat.report.plots.survey import Survey, Variate, places, predictor_columns, survey
 
 _USUAL_PANELS, _MOST_PANELS = 6, 24
 _CELLS = 90, 60  # of a density, across and up
@@ -75,10 +75,6 @@ def outcome_label(fit: Fit, words: Language, key: str) -> str:
     return words(key, event=classes_of(fit).event if len(fit.schema.formula.response) == 2 else outcome.label)
 
 
-def level_text(words: Language, level: str | float) -> str:
-    return level if isinstance(level, str) else level_label(level).replace(".", words.decimal)
-
-
 def left_out(words: Language, variate: Variate, shown: Sequence[Any]) -> list[str]:
     """A note if some of the levels are not shown."""
     if len(shown) >= len(variate.levels):
@@ -121,7 +117,7 @@ def summarise(seen: Survey, views: Sequence[View]) -> list[Sums]:
 def show_rows(panel: Panel, seen: Survey, view: View, sums: Sums, colour: str, beside: float = 0) -> None:
     """Draw the observed outcomes. `colour` is for a lone series; levels' means move by `beside`."""
     ax, binomial = panel.ax, seen.design.schema.outcome.is_binomial
-    panel.levels = [level_text(panel.words, level) for level in view.levels]
+    panel.levels = [view.x.label(level, panel.words) for level in view.levels]
     if sums.density is not None:
         _shade(panel, seen, view, sums.density)
     series = places(view.by.sample, view.series) if view.by else np.zeros(len(seen.weights), int)

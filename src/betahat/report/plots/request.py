@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from betahat.design.design import Design
 from betahat.design.learning import held_out_design
+from betahat.document.phrases import level_text
 from betahat.engine.fit import Fit
 from betahat.errors import OptionError, check_level, quoted, suggestion
 from betahat.evaluation.fitted import ModelScores, model_scores
@@ -48,7 +49,7 @@ class Request:
 
     @property
     def level_text(self) -> str:
-        return self.words("common.percent", number=self.words.number(100 * self.level, 8))
+        return level_text(self.words, self.level)
 
     @property
     def design(self) -> Design:

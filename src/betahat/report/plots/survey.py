@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +12,14 @@ from betahat.arrays import Floats, Integers
 from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.formula.tree import columns_of
+from betahat.design.formula.values import Operand
 from betahat.design.learning import check_rows
 from betahat.design.outcome import count_labels
 from betahat.design.schema import Schema
+from betahat.language import Language
 from betahat.report.plots.sampling import MOST_POINTS, sampled
-from betahat.sources.rows import Column, Factor, number_label, sort_labels
+from betahat.sources.columns import label_of
+from betahat.sources.rows import Column, Factor, clock_of, sort_labels
 
 _MOST_CELLS = 5_000_000
 
@@ -30,6 +33,21 @@ class Variate:
     low: float
     high: float
     levels: dict[Any, int]  # rows at each label or number, in the levels' order
+    dtype: np.dtype[Any] | None = None  # of levels that are numbers
+    labels: dict[Any, str] = field(default_factory=dict)  # the model's, for the levels of its factors
+
+    def label(self, level: Any, words: Language) -> str:
+        """A level as it is shown."""
+        if isinstance(level, str):
+            return level
+        return (self.labels.get(level) or label_of(level)).replace(".", words.decimal)
+
+    def column(self, values: Sequence[Any]) -> Column:
+        """New rows. Levels keep their dtype: as doubles, long identifiers and float32 would be others."""
+        if not isinstance(values[0], str):
+            return np.array(values, self.dtype if self.labels.keys() >= set(values) else float)
+        labels, codes = np.unique(np.array(values, object), return_inverse=True)
+        return Factor(codes, tuple(labels))
 
     @property
     def typical(self) -> Any:
@@ -98,8 +116,8 @@ def survey(design: Design, names: Sequence[str], rows: int) -> Survey:
     variates = {
         name: _variate(design.schema, name, one, most[name]) for name, one in zip(most, seen, strict=True)
     }
-    response = Variate("", np.concatenate(outcome.samples), outcome.low, outcome.high, {})
-    return Survey(design, variates, response, np.concatenate(weights.samples), used)
+    response = Variate("", np.concatenate(outcome.samples, dtype=float), outcome.low, outcome.high, {})
+    return Survey(design, variates, response, np.concatenate(weights.samples, dtype=float), used)
 
 
 def places(column: Column, levels: Sequence[Any]) -> Integers:
@@ -126,23 +144,27 @@ def _see(column: Column, chosen: Integers, most: int) -> _Seen:
         )
     finite = column if np.isfinite(column.sum(dtype=float)) else column[np.isfinite(column)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (np.inf, -np.inf)
-    return _Seen([column[chosen].astype(float)], low, high, counts)
+    return _Seen([column[chosen]], low, high, counts)
 
 
 def _variate(schema: Schema, name: str, seen: _Seen, most: int) -> Variate:
     counts, sample = seen.counts or Counter(), np.concatenate(seen.samples)
-    if sample.dtype != object:
-        order = sorted(counts) if len(counts) <= most else []
-    else:
+    if sample.dtype == object:
         order = sort_labels(counts, "text")
+    else:
+        order = sorted(counts) if len(counts) <= most else []
+        sample = sample if order else sample.astype(float)
+    dtype = seen.samples[0].dtype if clock_of(seen.samples[0]) else np.dtype(sample.dtype.str)
+    labels: dict[Any, Any] = {}
     for variable in schema.variables:
-        if variable.expr.columns == (name,) and variable.levels:
+        if variable.expr.columns == (name,) and variable.levels and order:
+            named = (
+                order if sample.dtype == object else Operand(variable.expr, np.array(order, dtype)).labels()
+            )
+            labels = dict(zip(order, named, strict=True))
             rank = {level: place for place, level in enumerate(variable.levels)}
-            ranks = {level: rank.get(level_label(level), len(rank)) for level in order}
+            ranks = {level: rank.get(label, len(rank)) for level, label in labels.items()}
             order.sort(key=ranks.__getitem__)
-    return Variate(name, sample, seen.low, seen.high, {level: counts[level] for level in order})
-
-
-def level_label(level: str | float) -> str:
-    """A level as the model names it."""
-    return level if isinstance(level, str) else number_label(level)
+    return Variate(
+        name, sample, seen.low, seen.high, {level: counts[level] for level in order}, dtype, labels
+    )
