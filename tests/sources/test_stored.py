@@ -211,3 +211,71 @@ def test_a_folder_is_scored_into_one_file(tmp_path, suffix, output):
     np.testing.assert_allclose(scored["prediction"], model.predict())
     with pytest.raises(FileError):
         model.predict_file(last.parent, last / f"part-0.{suffix}")
+
+
+@held_and_streamed
+def test_sums_without_a_label_are_refused_whatever_the_size(tmp_path, memory):
+    table = make_table(6000).select("income", "count", "school")
+    with pytest.raises(FileError, match=r"\(6001\) holds the sums"):
+        bh.lm("income ~ count", save(tmp_path, [pl.concat([table, table.sum()])], "csv"), memory=memory)
+
+
+@held_and_streamed
+@formats
+@pytest.mark.parametrize("name", ["^.*$", "*"])
+@pytest.mark.parametrize("column", ["x", "region", "flag"])
+def test_a_columns_name_is_no_pattern(tmp_path, column, name, suffix, memory):
+    path = save(tmp_path, [TABLE.rename({column: name})], suffix)
+    model, expected = bh.lm(f"income ~ `{name}`", path, memory=memory), bh.lm(f"income ~ {column}", TABLE)
+    assert list(model.coef.values()) == pytest.approx(list(expected.coef.values()))
+    assert list(model.coef) == [term.replace(column, f"`{name}`") for term in expected.coef]
+    assert name in model.augment().columns
+    model.predict_file(path, tmp_path / "scored.txt")
+    scored = bh.read(tmp_path / "scored.txt")
+    assert scored[name].to_list() == TABLE[column].to_list()
+    np.testing.assert_allclose(scored["prediction"], expected.predict())
+
+
+def test_a_stray_cell_under_a_name_like_a_pattern_is_named(tmp_path):
+    path = written(tmp_path / "a.csv", "y,^a$\n1,1\n2,2\n4,<5\n3,1\n7,2\n")
+    with pytest.raises(FileError, match=r'column "\^a\$" holds numbers'):
+        bh.lm("y ~ `^a$`", path)
+    assert bh.lm("y ~ factor(`^a$`)", path).nobs == 5
+
+
+def with_categories(path):
+    frame = TABLE.to_pandas()
+    frame["region"] = (
+        frame["region"].astype("category").cat.set_categories(["north", "west", "abroad", "South", "east"])
+    )
+    frame.to_parquet(path, row_group_size=100) if path.suffix == ".parquet" else frame.to_feather(path)
+    return frame
+
+
+@held_and_streamed
+@pytest.mark.parametrize("name", ["a.parquet", "a.feather"])
+def test_the_order_of_pandas_categories_is_kept(tmp_path, name, memory):
+    frame = with_categories(tmp_path / name)
+    model = bh.lm("income ~ region", tmp_path / name, memory=memory)
+    assert list(model.coef)[1:] == ["regionabroad", "regionSouth", "regioneast"]
+    assert_same_fit(model, bh.lm("income ~ region", frame))
+
+
+def test_without_pyarrow_the_lost_order_is_told(tmp_path, monkeypatch):
+    with_categories(tmp_path / "a.parquet")
+    TABLE.cast({"region": pl.Categorical}).write_parquet(tmp_path / "polars.parquet")
+    monkeypatch.setattr("betahat.sources.files.columnar.find_spec", lambda name: None)
+    with pytest.warns(bh.BetahatWarning, match="only with pyarrow"):
+        bh.lm("income ~ region", tmp_path / "a.parquet")
+    assert "order_lost" not in [
+        one.code for one in bh.lm("income ~ region", tmp_path / "polars.parquet").notices
+    ]
+
+
+@pytest.mark.parametrize("output", ["scored.csv", "scored.xlsx"])
+def test_repeated_and_blank_headers_come_back_as_written(tmp_path, output):
+    path, output = written(tmp_path / "new.csv", "id,x,note,,note\n0,1.5,a,b,c\n1,2,d,e,f\n"), tmp_path / output
+    bh.lm("income ~ x", TABLE).predict_file(path, output)
+    read = pl.read_csv if output.suffix == ".csv" else pl.read_excel
+    header, first, _ = read(output, has_header=False).rows()
+    assert (header[:5], first[:5]) == (("id", "x", "note", None, "note"), ("0", "1.5", "a", "b", "c"))

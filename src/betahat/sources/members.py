@@ -129,7 +129,7 @@ class Member:
         if name in wanted.flagged:
             return self.file.numbers(series).fill_nan(float("inf"))
         may_be_codes = name in wanted.or_text and series.dtype.is_numeric() and not self.file.declares_text
-        if may_be_codes and ((series.abs() >= _EXACT) & series.is_finite()).any():
+        if may_be_codes and (((codes := series.alias("")).abs() >= _EXACT) & codes.is_finite()).any():
             raise FileError("streaming.long_codes", path=self.path, column=name)
         return series
 

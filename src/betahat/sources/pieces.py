@@ -41,7 +41,10 @@ class Piece:
 
     @classmethod
     def of_frame(cls, frame: pl.DataFrame) -> "Piece":
-        return cls.of({series.name: to_sliceable(series, series.name) for series in frame}, frame.height)
+        # Unnamed, since polars takes a name such as "^a$" for a pattern.
+        return cls.of(
+            {series.name: to_sliceable(series.alias(""), series.name) for series in frame}, frame.height
+        )
 
     @classmethod
     def beside(cls, pieces: Sequence["Piece"]) -> "Piece":

@@ -51,7 +51,7 @@ def _contents(file: DataFile, cells: pl.Series) -> Contents:
     if cells.dtype != pl.String:
         return {}
     numbers = file.numbers(cells)
-    present = cells.filter(numbers.is_not_null())
+    present = cells.alias(numbers.name).filter(numbers.is_not_null())
     if numbers.is_nan().any() or present.str.contains(_MORE_THAN_A_NUMBER).any():
         return {cells.name: "text"}
     if present.is_empty():

@@ -3,22 +3,28 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
+from importlib.util import find_spec
 
 import polars as pl
 
+from betahat.errors import Notice
+from betahat.language import Message
+from betahat.sources.files.categories import pandas_levels
 from betahat.sources.files.layout import Header
-from betahat.sources.files.reader import Hint, Reader, row_bytes
+from betahat.sources.files.reader import Hint, Reader
 from betahat.sources.files.spellings import tidy
 from betahat.sources.files.stored import Stored
 
 BLOCK_CELLS = 3 << 22
+_SAMPLED_ROWS = 1000
 
 
 class Columnar(Reader):
     """A file that polars scans. `kind` is "parquet", "arrow" or "arrow_stream"."""
 
     def __init__(self, stored: Stored, kind: str) -> None:
-        self._stored = stored
+        self._stored, self._kind = stored, kind
+        self._levels: dict[str, list[str] | None] = {}
         with self._failing():
             if kind == "parquet":
                 scan = pl.scan_parquet(stored.path, glob=False, hive_partitioning=False)
@@ -27,16 +33,22 @@ class Columnar(Reader):
             else:
                 with stored.open() as stream:
                     scan = pl.read_ipc_stream(stream).lazy()
-            written = scan.collect_schema().names()
-            header = Header.of([tidy(name) for name in written])
-            self._scan = scan.rename(dict(zip(written, header.columns, strict=True)))
+            schema = scan.collect_schema()
+            header = Header.of([tidy(name) for name in schema])
+            self._written = dict(zip(header.columns, schema.items(), strict=True))
+            self._scan = scan.rename(dict(zip(schema, header.columns, strict=True)))
         super().__init__(header, pl.DataFrame(), [], declares_text=True)
 
     def blocks(
         self, columns: Sequence[str], hints: Mapping[str, Hint], whole: bool = False
     ) -> Iterator[pl.DataFrame]:
-        scan = self._select(columns)
         with self._failing():
+            scan = self._select(columns)
+            for name in columns:
+                if levels := self._declared_levels(name):
+                    scan = scan.with_columns(
+                        pl.nth(columns.index(name)).cast(pl.String).cast(pl.Enum(levels))
+                    )
             if whole:
                 yield scan.collect()
                 return
@@ -47,8 +59,14 @@ class Columnar(Reader):
                 yield scan.slice(start, rows).collect()
 
     def estimated_bytes(self, columns: Sequence[str]) -> int:
-        with self._failing():
-            return int(row_bytes(self._select(columns).head(1000).collect()) * self.height())
+        types = {name: self._written[name][1] for name in columns}
+        sample = pl.DataFrame(schema=types).clear(_SAMPLED_ROWS)
+        if pl.String in types.values():  # only then is it worth decoding a row group
+            with self._failing():
+                sample = self._select(columns).head(_SAMPLED_ROWS).collect()
+        sizes = (column.estimated_size() // max(sample.height, 1) or 1 for column in sample)
+        # A string has a view of 16 bytes besides its characters.
+        return (sum(sizes) + 16 * sample.dtypes.count(pl.String())) * self.height()
 
     def height(self) -> int:
         with self._failing():
@@ -58,6 +76,19 @@ class Columnar(Reader):
         part = copy(self)
         part._scan = self._scan.slice(start, rows)
         return part
+
+    def _declared_levels(self, name: str) -> list[str] | None:
+        written, dtype = self._written[name]
+        if dtype == pl.Categorical and name not in self._levels:
+            self._levels[name] = None
+            if self._kind == "parquet" and "pandas" not in pl.read_parquet_metadata(self._stored.path):
+                return None
+            if find_spec("pyarrow"):
+                self._levels[name] = pandas_levels(self._stored, self._kind, written)
+            else:
+                wording = Message("files.order_lost", column=name.rstrip())
+                self.notices.append(Notice("order_lost", wording, serious=True))
+        return self._levels.get(name)
 
     def _select(self, columns: Sequence[str]) -> pl.LazyFrame:
         # By position, since polars takes a name such as "^a$" or "*" for a pattern.

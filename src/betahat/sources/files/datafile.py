@@ -10,9 +10,10 @@ from betahat.errors import FileError, Notice, unknown_column
 from betahat.sources.files.columnar import Columnar
 from betahat.sources.files.delimited import Delimited
 from betahat.sources.files.dialect import Dialect
-from betahat.sources.files.layout import ends_in_sums
+from betahat.sources.files.layout import Sums
 from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.reader import Reader
+from betahat.sources.files.spellings import literal
 from betahat.sources.files.stored import Stored
 from betahat.sources.files.typist import Typist
 
@@ -20,15 +21,20 @@ Block = TypeVar("Block")
 
 
 class DataFile:
-    """A table in a file. Only the columns that are asked for are typed, and only they can raise."""
+    """A table in a file. Only the columns that are asked for are typed, and only they can raise.
+
+    Names are the file's own here, and `literal` in the reader and the typist.
+    """
 
     def __init__(self, stored: Stored, reader: Reader, options: ReadOptions) -> None:
         self.path = stored.name
-        self.names: tuple[str, ...] = reader.header.names
+        self.names = tuple(map(str.rstrip, reader.header.names))
         self.notices: list[Notice] = reader.notices  # grows as columns are read
-        self.repeated = reader.header.repeated  # names that more than one column has
+        self.repeated = frozenset(
+            map(str.rstrip, reader.header.repeated)
+        )  # names that more than one column has
         self.declares_text = reader.declares_text
-        self.labelled = tuple(name for name, coding in (reader.codebook or {}).items() if coding.meanings)
+        self.labelled = tuple(name.rstrip() for name, coding in reader.codebook.items() if coding.meanings)
         self.location = stored.path  # absolute
         self.stamp = stored.stamp  # its size in bytes, and when it was written
         self._stored = stored
@@ -41,9 +47,9 @@ class DataFile:
         """How to write text the way this file is written; None if it is not text."""
         if not isinstance(self._reader, Delimited):
             return None
-        text = self._reader.text
-        line_end = text.line_end[-2:]
-        return Dialect(self._reader.separator, self._lenient.marks.of_file, text.encoding, text.bom, line_end)
+        reader, text, decimal = self._reader, self._reader.text, self._lenient.marks.of_file
+        headings = tuple((name.rstrip(), cell.rstrip()) for name, cell in reader.header.headings)
+        return Dialect(reader.separator, decimal, text.encoding, text.bom, text.line_end[-2:], headings)
 
     @cached_property
     def height(self) -> int | None:
@@ -58,10 +64,7 @@ class DataFile:
     def read(self, columns: Sequence[str] | None = None, text: Collection[str] = ()) -> pl.DataFrame:
         """The typed `columns`, or all. Those in `text` stay text whatever they look like."""
         frames = list(self._typed(columns, text, whole=True))
-        frame = frames[0] if len(frames) == 1 else pl.concat(frames, how="vertical_relaxed")
-        if not self._reader.declares_text and ends_in_sums(frame):
-            raise FileError("files.sums", path=self.path, row=frame.height)
-        return frame
+        return frames[0] if len(frames) == 1 else pl.concat(frames, how="vertical_relaxed")
 
     def batches(
         self, columns: Sequence[str] | None = None, text: Collection[str] = ()
@@ -76,24 +79,23 @@ class DataFile:
 
     def raw_batches(self) -> Iterator[pl.DataFrame]:
         """`raw` in one or more pieces."""
-        return self._watched(self._reader.blocks(self._reader.header.kept, {}))
+        return map(_as_named, self._watched(self._reader.blocks(self._reader.header.kept, {})))
 
     def tolerant_batches(self) -> Iterator[tuple[pl.DataFrame, list[int]]]:
         """`raw_batches` that a ragged row does not stop, each with the positions in it of such rows.
 
         Their cells may be in the wrong columns. A short row is padded; a long one's last cell holds the rest.
         """
-        return self._watched(self._reader.tolerant_blocks(self._reader.header.kept))
+        blocks = self._watched(self._reader.tolerant_blocks(self._reader.header.kept))
+        return ((_as_named(block), ragged) for block, ragged in blocks)
 
     def numbers(self, raw_column: pl.Series) -> pl.Series:
         """A column of `raw` as Float64: null where it is missing, NaN where it is not a number."""
-        self._check_single(raw_column.name)
-        return self._lenient.numbers(raw_column)
+        return self._lenient.numbers(raw_column.alias(self._single(raw_column.name)))
 
     def labels(self, raw_column: pl.Series) -> pl.Series:
         """A column of `raw` as trimmed text, or as its value labels: null where it is missing."""
-        self._check_single(raw_column.name)
-        return self._lenient.labels(raw_column)
+        return self._lenient.labels(raw_column.alias(self._single(raw_column.name)))
 
     def estimated_bytes(self, columns: Sequence[str] | None = None) -> int:
         """Roughly the memory that `read(columns)` would hold."""
@@ -107,18 +109,23 @@ class DataFile:
         self, columns: Sequence[str] | None, text: Collection[str], whole: bool
     ) -> Iterator[pl.DataFrame]:
         names = self._checked(columns)
-        typist, done = self._typist(), 0
+        typist, sums, done = self._typist(), Sums(), 0
         # With no column asked for, any one gives the number of rows.
         blocks = self._reader.blocks(names or self._reader.header.kept[:1], typist.hints, whole)
         for block in self._watched(blocks):
             typed = {
                 name: typist.labels(block[name])
-                if name in text and block[name].dtype != pl.Enum
+                if name.rstrip() in text and block[name].dtype != pl.Enum
                 else typist.typed(block[name], done)
                 for name in names
             }
-            yield pl.DataFrame(typed) if typed else pl.DataFrame(height=block.height)
+            frame = pl.DataFrame(typed) if typed else pl.DataFrame(height=block.height)
+            if typed and not self.declares_text:
+                sums.add(frame)
+            yield _as_named(frame)
             done += block.height
+        if sums.in_last_row():
+            raise FileError("files.sums", path=self.path, row=done)
 
     def _watched(self, blocks: Iterator[Block]) -> Iterator[Block]:
         self._stored.check_unchanged()
@@ -132,9 +139,15 @@ class DataFile:
         for name in names:
             if name not in known:
                 raise unknown_column(name, self.names)
-            self._check_single(name)
-        return names
+        return [self._single(name) for name in names]
 
-    def _check_single(self, name: str) -> None:
-        if name in self._reader.header.repeated:
+    def _single(self, name: str) -> str:
+        if name in self.repeated:
             raise FileError("files.repeated_header", path=self.path, column=name)
+        return literal(name)
+
+
+def _as_named(frame: pl.DataFrame) -> pl.DataFrame:
+    if any(name.endswith(" ") for name in frame.columns):
+        return pl.DataFrame({column.name.rstrip(): column for column in frame})
+    return frame

@@ -35,6 +35,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n')  # the line that tells Excel 
 _END = "end of text"
 _POINT = "\x1f"  # stands in for a point while polars parses
 _ZLIB_MAGIC = b"x^"  # polars would try to decompress a piece that starts so
+_TAIL_BYTES = 1 << 12
 _USUAL_MARKS = {",": ".", ";": ","}
 
 
@@ -44,8 +45,7 @@ class Delimited(Reader):
     def __init__(self, stored: Stored, options: ReadOptions) -> None:
         self._stored = stored
         self.text = Text(stored, options.encoding)
-        piece, complete = next(self.text.pieces())
-        start = self.text.decode(piece)
+        start, complete = self.text.start()
         if re.match(r"(?is)\s*(<(!doctype|html|\?xml|table)|%PDF|\[?\s*\{\s*\")|.{0,200}[\x01-\x08]", start):
             raise FileError("files.not_text", path=stored.name)
         declared = _DECLARED.match(start)
@@ -111,21 +111,20 @@ class Delimited(Reader):
 
     def _without_footer(self, piece: bytes) -> bytes:
         piece = piece.removesuffix(b"\x1a")
-        end = piece.find(b"\n", len(piece.rstrip(b" \t\r\n" + self.separator.encode())))
-        lines = piece[: end if end >= 0 else None].rsplit(b"\n", EDGE_ROWS)
+        start = end = _end_of_text(piece, b" \t\r\n" + self.separator.encode())
+        for _ in range(EDGE_ROWS):
+            start = max(piece.rfind(b"\n", 0, start), 0)
+        start += bool(start)
+        lines = piece[start:end].split(b"\n")
         # A line with an odd number of quotes is part of a cell, and so is all that comes before it.
-        broken = [
-            at
-            for at, line in enumerate(lines)
-            if (at == 0 and len(lines) > EDGE_ROWS) or line.count(b'"') % 2
-        ]
-        first = max(broken, default=-1) + 1
+        first = max((at + 1 for at, line in enumerate(lines) if line.count(b'"') % 2), default=0)
         rows = [
             next(self._records(io.StringIO(self.text.decode(line), newline="")), []) for line in lines[first:]
         ]
         kept, notices = find_footer(tidy_rows(rows), self._top)
         self.notices.extend(notice for notice in notices if notice not in self.notices)
-        return b"\n".join([*lines[: first + kept], b""])
+        end = start + sum(len(line) + 1 for line in lines[: first + kept])
+        return piece[:end] if end <= len(piece) else piece + b"\n"
 
     def _regular(
         self, piece: bytes, columns: Sequence[str], hints: Mapping[str, Hint]
@@ -208,6 +207,14 @@ class Delimited(Reader):
             for at, name in enumerate(self.header.columns)
         }
         return pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), ragged
+
+
+def _end_of_text(piece: bytes, blanks: bytes) -> int:
+    """Where the last line that holds more than `blanks` ends. It copies no more than a tail of the piece."""
+    tail = piece[-_TAIL_BYTES:]
+    filled = len(tail.rstrip(blanks))
+    end = piece.find(b"\n", len(piece) - len(tail) + filled if filled else len(piece.rstrip(blanks)))
+    return end if end >= 0 else len(piece)
 
 
 def _aligned(header: Row, rows: Sequence[Row], quoted: bool) -> Row:

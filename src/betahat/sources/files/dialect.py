@@ -4,6 +4,7 @@ import csv
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from betahat.errors import FileError
 from betahat.sources.files.numbers import is_number
@@ -24,6 +25,7 @@ class Dialect:
     encoding: str = "utf-8"  # never one that writes a byte order mark of its own
     bom: bool = False
     line_end: str = "\n"
+    headings: tuple[tuple[str, str], ...] = ()  # a column's name, and its repeated or blank header cell
 
 
 def find_encoding(sample: bytes, candidates: list[str], path: str) -> str:
@@ -42,7 +44,8 @@ def find_encoding(sample: bytes, candidates: list[str], path: str) -> str:
 def find_separator(text: str) -> str | None:
     """The separator at the first lines that agree on one, below any titles; None for a single column."""
     unquoted = re.sub(r'"[^"]*"', "0", text).replace("'", "").replace('"', "")
-    lines = [re.sub(" +", " ", line.strip(" \r")) for line in unquoted.split("\n") if line.strip()][:_LINES]
+    filled = islice(filter(str.strip, unquoted.split("\n")), _LINES)
+    lines = [re.sub("  +", " ", line.strip(" \r")) for line in filled]
     allowed = "".join(mark for mark in _SEPARATORS if _may_separate(mark, lines))
     sniffer = csv.Sniffer()
     sniffer.preferred = _SEPARATORS

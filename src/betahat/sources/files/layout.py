@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -13,7 +13,7 @@ import polars as pl
 from betahat.errors import FileError, Notice
 from betahat.language import Message
 from betahat.sources.files.numbers import is_number
-from betahat.sources.files.spellings import MissingValues, tidy
+from betahat.sources.files.spellings import MissingValues, literal, tidy
 
 Row: TypeAlias = Sequence[str]  # tidy cells
 
@@ -23,20 +23,23 @@ _TOTAL = re.compile(r"(?i)(grand |gran |sub)?(total(es|s)?|suma?|promedio|averag
 _NOTE = re.compile(r"(?i)(fuente|source|notas?|notes?)\s*[:.]|elaboraci[oó]n |\*+ ?\w|# |```|\(\d+ \w+\)$")
 _UNIT = re.compile(r"|-|[(\[]\D.*[)\]]")
 _USUAL = MissingValues()
+_FEWEST_TERMS = 4  # a sum of fewer cells, its own among them, may be chance
 
 
 @dataclass(frozen=True)
 class Header:
-    """The names of a table's columns."""
+    """The names of a table's columns, each made `literal`."""
 
     columns: tuple[str, ...]  # a distinct one for every position
     names: tuple[str, ...]  # those that hold variables
     kept: tuple[str, ...]  # those that hold anything, row names too
-    repeated: frozenset[str] = frozenset()
+    repeated: frozenset[str]
+    headings: tuple[tuple[str, str], ...]  # each name that we made up, and the cell that it stands for
 
     @classmethod
     def of(cls, cells: Row, empty: Collection[int] = (), complete: bool = True) -> "Header":
         """From the header's cells. Columns at `empty` hold nothing in the rows seen: all, if `complete`."""
+        cells = [literal(cell) for cell in cells]
         first = next((at for at, cell in enumerate(cells) if cell or at not in empty), 0)
         columns: list[str] = []
         names, kept, taken, seen = [], [], set(cells), set()
@@ -56,7 +59,8 @@ class Header:
             taken.add(name)
             seen |= {cell} - {""}
         repeated = frozenset(cell for cell, count in Counter(cells).items() if cell and count > 1)
-        return cls(tuple(columns), tuple(names), tuple(kept), repeated)
+        headings = tuple(pair for pair in zip(columns, cells, strict=True) if pair[0] != pair[1])
+        return cls(tuple(columns), tuple(names), tuple(kept), repeated, headings)
 
 
 def find_header(rows: Sequence[Row], path: str) -> int:
@@ -116,17 +120,35 @@ def find_footer(rows: Sequence[Row], top: Sequence[Row]) -> tuple[int, list[Noti
     return end, notices[::-1]
 
 
-def ends_in_sums(frame: pl.DataFrame) -> bool:
-    """Whether the last row holds the sums of the others, as a spreadsheet's AutoSum leaves with no label."""
-    if frame.height < 5 or frame.width < 2:
-        return False
-    matches = 0
-    for column, last in zip(frame.get_columns(), frame.row(-1), strict=True):
-        if last is not None:
-            if not (column.dtype.is_numeric() and math.isclose(float(column.sum()), 2 * last, rel_tol=1e-6)):
-                return False
-            matches += (column.fill_null(0) != 0).sum() > 3
-    return matches > 1
+@dataclass
+class Sums:
+    """Whether a table's last row holds the sums of the others, as AutoSum leaves them with no label."""
+
+    _rows: int = 0
+    _totals: dict[str, float] = field(default_factory=dict)
+    _terms: Counter[str] = field(default_factory=Counter)  # cells other than zero, until there are enough
+    _last: dict[str, object] = field(default_factory=dict)
+
+    def add(self, block: pl.DataFrame) -> None:
+        """Take in the next typed rows."""
+        self._rows += block.height
+        self._last = block.row(-1, named=True) if block.height else self._last
+        for column in block:
+            if column.dtype.is_numeric():
+                self._totals[column.name] = self._totals.get(column.name, 0) + float(column.sum())
+                if self._terms[column.name] < _FEWEST_TERMS:
+                    self._terms[column.name] += int((column != 0).sum())
+
+    def in_last_row(self) -> bool:
+        last = {name: cell for name, cell in self._last.items() if cell is not None}
+        summed = (
+            isinstance(cell, int | float)
+            and math.isclose(self._totals.get(name, math.nan), 2 * cell, rel_tol=1e-6)
+            for name, cell in last.items()
+        )
+        return (
+            self._rows >= 5 and all(summed) and sum(self._terms[name] >= _FEWEST_TERMS for name in last) > 1
+        )
 
 
 def _is_total(row: Row, others: Sequence[Row]) -> bool:

@@ -5,6 +5,7 @@ The patterns are read both by `re` and by polars.
 
 import re
 from collections import Counter
+from itertools import islice
 
 import polars as pl
 
@@ -12,7 +13,7 @@ _SPACE = "[ \u00a0\u202f\u2009]"
 _MINUS = "[-−–]"
 _CURRENCY = r"[A-Z]{0,3}\$|[€£¥₡₲]|S/\.?"
 _AMBIGUOUS = r"^[^0-9]*[1-9][0-9]{0,2}(?:['’][0-9]{3})*[.,][0-9]{3}[^0-9]*$"
-_WITNESSES = 50
+_WITNESSES, _VOTES = 50, 9
 
 
 def _pattern(mark: str, group: str) -> str:
@@ -26,16 +27,12 @@ def _pattern(mark: str, group: str) -> str:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-
-
-def marks_of(cell: str) -> list[str]:
-    """The decimal marks under which a trimmed cell is a number: both for `12` and for `12.000`."""
-    return [mark for mark, pattern in _PATTERNS.items() if re.match(pattern, cell)]
+_WITH_POINT, _WITH_COMMA = (re.compile(pattern).match for pattern in _PATTERNS.values())
 
 
 def is_number(cell: str) -> bool:
     """Whether a trimmed cell is a number under either mark."""
-    return any(re.match(pattern, cell) for pattern in _PATTERNS.values())
+    return bool(_WITH_POINT(cell) or _WITH_COMMA(cell))
 
 
 def marked(cells: pl.Series) -> pl.Series:
@@ -57,8 +54,9 @@ def shown_mark(cells: pl.Series) -> str | None:
 
 
 def _majority(cells: pl.Series) -> str | None:
-    readings = (marks_of(cell.strip()) for cell in cells.to_list() if cell and not cell.isdigit())
-    votes = Counter(marks[0] for marks in readings if len(marks) == 1)
+    trimmed = (cell.strip() for cell in cells.to_list() if cell and not cell.isdigit())
+    readings = ((bool(_WITH_POINT(cell)), bool(_WITH_COMMA(cell))) for cell in trimmed)
+    votes = Counter(islice(("." if point else "," for point, comma in readings if point != comma), _VOTES))
     return max(votes, key=votes.__getitem__, default=None)
 
 
@@ -86,5 +84,8 @@ def units(cells: pl.Series) -> pl.Series:
 
 
 def _narrowest(cells: pl.Series) -> pl.Series:
-    values, whole = cells.cast(pl.Float64, strict=False), cells.cast(pl.Int64, strict=False)
+    values = cells.cast(pl.Float64, strict=False)
+    if len(values) and (values[0] or 0) % 1:
+        return values
+    whole = cells.cast(pl.Int64, strict=False)
     return whole if whole.null_count() == values.null_count() else values

@@ -1,7 +1,7 @@
 """What every format gives: a header, and cells in blocks of rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
@@ -29,7 +29,7 @@ class Reader:
     frame: pl.DataFrame
     notices: list[Notice]
     declares_text: bool = False  # whether the format tells text from numbers, so that text is never parsed
-    codebook: Mapping[str, "Coding"] | None = None
+    codebook: Mapping[str, "Coding"] = field(default_factory=dict)
     usual_mark: str | None = None  # the decimal mark that goes with the separator
 
     def blocks(
@@ -60,11 +60,6 @@ def as_text(cells: pl.Series) -> pl.Series:
     if is_cell(cells.dtype):
         return cells.cast(pl.String)
     return pl.Series(cells.name, [cell if cell is None else str(cell) for cell in cells.to_list()], pl.String)
-
-
-def row_bytes(sample: pl.DataFrame) -> float:
-    """The memory per row of a typed sample. A string has a view of 16 bytes besides its characters."""
-    return sample.estimated_size() / max(sample.height, 1) + 16 * sample.dtypes.count(pl.String())
 
 
 def blank_rows(frame: pl.DataFrame) -> pl.Series:

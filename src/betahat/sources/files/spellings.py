@@ -34,7 +34,17 @@ _TIMES = ("", " %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M")
 
 def tidy(cell: str) -> str:
     """A cell without what cannot be seen: spaces around it, and how its accents are stored."""
+    if cell.isascii() and cell.isprintable():
+        return cell.strip()
     return unicodedata.normalize("NFC", cell.translate(_INVISIBLE)).strip()
+
+
+def literal(name: str) -> str:
+    """A name that polars can compute with: even a series' own methods take "^a$" for a pattern.
+
+    Such a name gets a last space, which no tidy name has, so `rstrip` gives it back.
+    """
+    return f"{name} " if name.startswith("^") and name.endswith("$") else name
 
 
 class MissingValues:

@@ -46,9 +46,22 @@ class Text:
         any(self._encoding for _ in self.pieces())
         return self._encoding or "utf-8"
 
+    def start(self) -> tuple[str, bool]:
+        """The first piece as text, and whether it is the whole file."""
+        piece, last = next(self._joined(FIRST_BYTES))
+        return self.decode(piece), last
+
     def pieces(self, whole: bool = False) -> Iterator[tuple[bytes, bool]]:
         """Each piece, and whether it is the last. The last has enough rows to tell a footer from data."""
-        pieces = self._pieces(int(BLOCK_BYTES * WHOLE_BLOCKS) if whole else BLOCK_BYTES)
+        return self._joined(int(BLOCK_BYTES * WHOLE_BLOCKS) if whole else BLOCK_BYTES)
+
+    def decode(self, piece: bytes) -> str:
+        """A piece as text. Those of a UTF-8 file come unchecked, since polars checks them as it parses."""
+        with self._decoding():
+            return piece.decode("utf-8")
+
+    def _joined(self, largest: int) -> Iterator[tuple[bytes, bool]]:
+        pieces = self._pieces(largest)
         piece = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
         for following in pieces:
             if len(following) < FIRST_BYTES // 4:
@@ -57,11 +70,6 @@ class Text:
                 yield piece, False
                 piece = following
         yield piece, True
-
-    def decode(self, piece: bytes) -> str:
-        """A piece as text. Those of a UTF-8 file come unchecked, since polars checks them as it parses."""
-        with self._decoding():
-            return piece.decode("utf-8")
 
     def _pieces(self, largest: int) -> Iterator[bytes]:
         size = FIRST_BYTES

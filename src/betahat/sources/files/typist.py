@@ -37,7 +37,7 @@ class Typist:
 
     def typed(self, cells: pl.Series, done: int) -> pl.Series:
         """A block of a column, which follows `done` rows. Raises at a cell that does not fit its kind."""
-        if coding := (self._reader.codebook or {}).get(cells.name):
+        if coding := self._reader.codebook.get(cells.name):
             return coding.typed(self._native(cells), self._notify)
         if cells.dtype != pl.String or self._reader.declares_text:
             return self._native(cells)
@@ -46,9 +46,8 @@ class Typist:
             return self._strict_numbers(cells, done)
         labels = self.labels(cells)
         if kind == "logical":
-            labels = _relabel(
-                labels, {label: None for label in _distinct(labels) if self._missing.in_numbers(label)}
-            )
+            found = _tidied(labels, self._missing)
+            labels = _relabel(labels, found, set(filter(self._missing.in_numbers, found)))
             values = labels.str.to_lowercase().replace_strict(_TRUTH, default=None, return_dtype=pl.Boolean)
         elif form := self._date_formats[cells.name]:
             values = dates(labels, form)
@@ -61,7 +60,7 @@ class Typist:
 
     def numbers(self, cells: pl.Series) -> pl.Series:
         """Float64, with null where a cell is missing and NaN where it is not a number."""
-        if coding := (self._reader.codebook or {}).get(cells.name):
+        if coding := self._reader.codebook.get(cells.name):
             cells = coding.without_missing(cells)
         if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
             return self._native(cells).cast(pl.Float64)
@@ -77,7 +76,7 @@ class Typist:
     def labels(self, cells: pl.Series) -> pl.Series:
         """Tidy text, with null where a cell is missing."""
         name = cells.name
-        if coding := (self._reader.codebook or {}).get(name):
+        if coding := self._reader.codebook.get(name):
             return coding.labels(self._native(cells))
         if cells.dtype == pl.Boolean:
             return cells.cast(pl.String).str.to_uppercase()
@@ -86,7 +85,7 @@ class Typist:
             written = {value: number_label(value) for value in _distinct(values)}
             return values.replace_strict(written, default=None, return_dtype=pl.String)
         cells = as_text(cells)
-        found = {cell: tidy(cell) for cell in _untidy(cells, self._missing)}
+        found = _tidied(cells, self._missing)
         if "+" in found.values():
             self._signed.add(name)
         absent = {label for label in found.values() if self._is_absent(label, name)}
@@ -94,7 +93,7 @@ class Typist:
         self._notify_absent(name, absent, present)
         if twins := sorted(label for label in present if "’" in label and label.replace("’", "'") in present):
             self._notify("similar_levels", "files.apostrophes", True, column=name, values=quoted(twins))
-        return _relabel(cells, {cell: None if label in absent else label for cell, label in found.items()})
+        return _relabel(cells, found, absent)
 
     def _is_absent(self, label: str, name: str) -> bool:
         if self._reader.declares_text or (label == "-" and name in self._signed):
@@ -111,11 +110,7 @@ class Typist:
 
     def _native(self, cells: pl.Series) -> pl.Series:
         if cells.dtype == pl.String:
-            found = {cell: tidy(cell) for cell in _untidy(cells, self._missing)}
-            absent = {"", *self._missing.given}
-            return _relabel(
-                cells, {cell: None if label in absent else label for cell, label in found.items()}
-            )
+            return _relabel(cells, _tidied(cells, self._missing), {"", *self._missing.given})
         if cells.dtype.is_decimal() or cells.dtype == pl.Null:
             cells = cells.cast(pl.Float64)
         if cells.dtype.is_numeric():
@@ -194,13 +189,13 @@ class Typist:
     def _refuse(self, key: str, cells: pl.Series, bad: pl.Series, done: int, **values: str) -> None:
         if bad.any():
             at = bad.arg_true()[0]
-            value = cells[at].strip()[:60]
-            raise FileError(key, path=self._path, column=cells.name, row=done + at + 1, value=value, **values)
+            column, value = cells.name.rstrip(), cells[at].strip()[:60]
+            raise FileError(key, path=self._path, column=column, row=done + at + 1, value=value, **values)
 
-    def _notify(self, code: str, key: str, serious: bool, /, **values: Any) -> None:
-        notices = self._reader.notices
-        if not any(old.code == code and old.wording.values["column"] == values["column"] for old in notices):
-            notices.append(Notice(code, Message(key, **values), serious))
+    def _notify(self, code: str, key: str, serious: bool, /, column: str, **values: Any) -> None:
+        notices, column = self._reader.notices, column.rstrip()
+        if not any(old.code == code and old.wording.values["column"] == column for old in notices):
+            notices.append(Notice(code, Message(key, column=column, **values), serious))
 
 
 def _distinct(cells: pl.Series) -> list[Any]:
@@ -208,14 +203,14 @@ def _distinct(cells: pl.Series) -> list[Any]:
     return [cell for cell in found if cell is not None]
 
 
-def _untidy(cells: pl.Series, missing: MissingValues) -> list[str]:
-    """The distinct cells. Of a great many, such as identifiers, only those that may change or be missing."""
+def _tidied(cells: pl.Series, missing: MissingValues) -> dict[str, str]:
+    """Each distinct cell, made tidy. Of a great many, only those that may change or be missing."""
     if len(cells) > _JUDGED:
         cells = cells.unique()
     if len(cells) > _JUDGED:
         suspect = cells.str.contains(r"^\s|\s$|[^ -~À-ÿ]|^\D{0,10}$|^#") | cells.is_in(list(missing.given))
         cells = cells.filter(suspect)
-    return _distinct(cells)
+    return {cell: tidy(cell) for cell in _distinct(cells)}
 
 
 def _counts(cells: pl.Series, limit: int) -> Counter[str]:
@@ -225,8 +220,9 @@ def _counts(cells: pl.Series, limit: int) -> Counter[str]:
     return counts
 
 
-def _relabel(cells: pl.Series, labels: Mapping[str, str | None]) -> pl.Series:
-    changes = {cell: label for cell, label in labels.items() if label != cell}
+def _relabel(cells: pl.Series, labels: Mapping[str, str], absent: set[str]) -> pl.Series:
+    changes: dict[str, str | None] = {cell: label for cell, label in labels.items() if label != cell}
+    changes |= {cell: None for cell, label in labels.items() if label in absent}
     return (
         cells.replace(list(changes), pl.Series(list(changes.values()), dtype=pl.String)) if changes else cells
     )

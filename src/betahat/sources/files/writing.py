@@ -4,8 +4,7 @@ import gzip
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from betahat.atomic import atomic_path
 from betahat.errors import FileError
 from betahat.sources.files.dialect import Dialect
 from betahat.sources.files.reader import as_text, is_cell
+from betahat.sources.files.spellings import literal
 
 SHEET_ROWS = 1_048_575  # below the header
 _SHEET_COLUMNS = 16_384
@@ -40,7 +40,7 @@ def write_table(
         raise FileError("files.bad_output", path=name)
     with atomic_path(path) as temporary:
         if suffix == ".xlsx":
-            _write_sheet(frames, temporary, name)
+            _write_sheet(frames, temporary, name, dialect or Dialect())
         elif suffix == ".parquet":
             _write_parquet(frames, temporary)
         else:
@@ -73,35 +73,39 @@ def _encoded(
 
 def _texts(frames: Iterable[pl.DataFrame], dialect: Dialect | None, separator: str | None) -> Iterator[str]:
     style = dialect or Dialect()
-    for number, frame in enumerate(frames):
-        cells = _flat(frame)
-        yield (cells if dialect else _without_formulas(cells)).write_csv(
-            include_header=number == 0,
+    for cells in _cells(frames, style):
+        yield (cells if dialect else _each(_inert, cells)).write_csv(
+            include_header=False,
             separator=separator or style.separator,
             line_terminator=style.line_end,
             decimal_comma=style.decimal == ",",
         )
 
 
-def _flat(frame: pl.DataFrame) -> pl.DataFrame:
-    """The frame with text for what a cell cannot hold, and NaN as an empty cell."""
-    columns = {}
-    for column in frame.get_columns():
-        kind = column.dtype
-        if not is_cell(kind) or kind in (pl.Enum, pl.Categorical):
-            column = as_text(column)
-        columns[column.name] = column.fill_nan(None) if kind.is_float() else column
-    return pl.DataFrame(columns)
+def _cells(frames: Iterable[pl.DataFrame], style: Dialect) -> Iterator[pl.DataFrame]:
+    """The header as a row of text, which unlike a frame's names may repeat or be blank; then the rows."""
+    for number, frame in enumerate(frames):
+        if number == 0:
+            written = {name: cell or None for name, cell in style.headings}
+            header = {literal(name): [written.get(name, name)] for name in frame.columns}
+            yield pl.DataFrame(header, dict.fromkeys(header, pl.String))
+        yield _each(_flat, frame)
 
 
-def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
+def _each(change: Callable[[pl.Series], pl.Series], frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame({literal(one.name): change(one.alias(literal(one.name))) for one in frame})
+
+
+def _flat(column: pl.Series) -> pl.Series:
+    """Text for what a cell cannot hold, and NaN as an empty cell."""
+    if not is_cell(column.dtype) or column.dtype in (pl.Enum, pl.Categorical):
+        return as_text(column)
+    return column.fill_nan(None) if column.dtype.is_float() else column
+
+
+def _inert(cells: pl.Series) -> pl.Series:
     """An apostrophe before text that was inert where it came from, but would run when a CSV is opened."""
-
-    def inert(cells: pl.Series) -> pl.Series:
-        return cells.str.replace(_FORMULA, "'$0") if cells.dtype == pl.String else cells
-
-    names = inert(pl.Series(frame.columns, dtype=pl.String))
-    return pl.DataFrame(dict(zip(names, map(inert, frame.get_columns()), strict=True)))
+    return cells.str.replace(_FORMULA, "'$0") if cells.dtype == pl.String else cells
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
@@ -116,7 +120,7 @@ def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
             (pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(stream)
 
 
-def _write_sheet(frames: Iterable[pl.DataFrame], path: Path, name: str) -> None:
+def _write_sheet(frames: Iterable[pl.DataFrame], path: Path, name: str, style: Dialect) -> None:
     import xlsxwriter
 
     options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
@@ -131,11 +135,10 @@ def _write_sheet(frames: Iterable[pl.DataFrame], path: Path, name: str) -> None:
         shown = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
         styles: dict[Any, Any] = {kind: book.add_format({"num_format": form}) for kind, form in shown.items()}
         done = 0
-        for frame in map(_flat, frames):
+        for frame in _cells(frames, style):
             _check_fits(frame, done, name)
             formats = [styles.get(kind.base_type()) for kind in frame.dtypes]
-            rows = enumerate(frame.iter_rows(), done + 1)
-            for row, cells in chain([] if done else [(0, tuple(frame.columns))], rows):
+            for row, cells in enumerate(frame.iter_rows(), done):
                 for column, cell in enumerate(cells):
                     if cell is not None:
                         long = isinstance(cell, int) and abs(cell) >= _EXACT_IN_A_SHEET
@@ -144,8 +147,10 @@ def _write_sheet(frames: Iterable[pl.DataFrame], path: Path, name: str) -> None:
 
 
 def _check_fits(frame: pl.DataFrame, done: int, path: str) -> None:
-    if done + frame.height > SHEET_ROWS or frame.width > _SHEET_COLUMNS:
+    if done + frame.height > 1 + SHEET_ROWS or frame.width > _SHEET_COLUMNS:
         raise FileError("files.sheet_too_large", path=path, rows=SHEET_ROWS, columns=_SHEET_COLUMNS)
     for column in frame.get_columns():
         if column.dtype == pl.String and (column.str.len_chars() > _SHEET_CHARACTERS).any():
-            raise FileError("files.cell_too_long", path=path, column=column.name, limit=_SHEET_CHARACTERS)
+            raise FileError(
+                "files.cell_too_long", path=path, column=column.name.rstrip(), limit=_SHEET_CHARACTERS
+            )
