@@ -101,7 +101,7 @@ def read_values(exprs: Sequence[Expr], rows: Rows, learned: Learned) -> Values:
     parts = {}
     for expr in exprs:
         part = rows.columns[expr.word] if expr.kind == "column" else evaluate(expr, rows, learned)
-        parts[expr] = np.ascontiguousarray(part, np.float64) if isinstance(part, np.ndarray) else part
+        parts[expr] = np.asarray(part, np.float64) if isinstance(part, np.ndarray) else part
     return Values(rows, parts)
 
 

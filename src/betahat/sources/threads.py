@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache, reduce
@@ -14,6 +14,7 @@ from betahat.sources.source import Summary
 Item = TypeVar("Item")
 
 _MOST_THREADS = 8  # past this, the interpreter lock and memory bandwidth leave nothing to gain
+_POOL_THREADS = 1024  # so that passes from many of the user's threads never wait for each other
 _lock = threading.Lock()
 _holders = 0
 _limit: Any = None
@@ -78,10 +79,17 @@ def map_reduce(
             summary = merge(summary, task(item))
         return summary
 
-    with single_threaded_blas(), ThreadPoolExecutor(threads) as pool:
+    with single_threaded_blas():
+        # The context carries the language of errors and NumPy's error state.
+        others = [_pool(os.getpid()).submit(copy_context().run, work, run) for run in runs[1:]]
         try:
-            # The context carries the language of errors and NumPy's error state.
-            others = [pool.submit(copy_context().run, work, run) for run in runs[1:]]
             return reduce(merge, (future.result() for future in others), work(runs[0]))
         finally:
             abandoned.set()
+            wait(others)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Threads start only when none is idle. A forked process inherits none, so it gets a pool of its own."""
+    return ThreadPoolExecutor(_POOL_THREADS, "betahat")
