@@ -66,6 +66,5 @@ def test_users_text_stays_text_in_a_sheet(tmp_path):
 
 def test_word_keeps_a_slightly_wide_matrix_whole(tmp_path):
     wide = matrix(ES, [[-0.000853717924523] * 4] * 4, digits=12)
-    body = docx.Document(write(Document("", ES, [Equation(wide)]), tmp_path / "a.docx")).element
-    assert len(body.xpath("//m:m")) == 1
-    assert body.xpath("//m:r/w:rPr/w:sz")
+    (table,) = docx.Document(write(Document("", ES, [Equation(wide)]), tmp_path / "a.docx")).tables
+    assert [[cell.text for cell in row.cells[1:-1]] for row in table.rows] == [["-0,000853717924523"] * 4] * 4

@@ -14,8 +14,9 @@ from docx.oxml import parse_xml
 from docx.shared import Pt
 
 from betahat.document.maths import omml
-from betahat.document.maths.lines import extent, terms, wrapped
-from betahat.document.maths.tree import Math, Matrix
+from betahat.document.maths.lines import extent, wrapped
+from betahat.document.maths.plain import linear
+from betahat.document.maths.tree import Math, Matrix, Words
 from betahat.document.nodes import (
     Block,
     Callout,
@@ -38,8 +39,7 @@ from betahat.language import Language
 
 _ROOM = 73  # digits of maths across the page
 _ROOM_FOR_SUMS = 68  # which come out wider than is reckoned
-_MATHS_TYPE = 11  # points
-_SMALLEST_MATHS = 0.85  # of that; LibreOffice ignores the size, and runs this far into the margins
+_ROOM_FOR_TABLES = 100  # digits of a matrix that small type fits across the page
 _CHARACTER = 0.58  # ems
 _TALLEST = 620  # points
 _JUSTIFY = {"l": "left", "c": "center", "r": "right"}
@@ -107,6 +107,11 @@ def _block(file: WordFile, block: Block, caption: Text, language: Language) -> s
             return "".join(_paragraph("BodyText", line, layout) for line in lines)
         case Verbatim():
             return _paragraph("SourceCode", "<w:r><w:br/></w:r>".join(map(_runs, block.lines)))
+        case Equation(Math((*before, Matrix(rows, (), ()) as last))) if (
+            _ROOM < extent(last) + 3 <= _ROOM_FOR_TABLES
+        ):
+            lead = _equation(Math((*before, Words("\u200b"))), leads=True)
+            return lead + _matrix([[*map(linear, row)] for row in rows]) + _paragraph("TableNote", "")
         case Equation(math):
             return _equation(math)
         case Table():
@@ -144,23 +149,19 @@ def _add_picture(file: WordFile, figure: Figure) -> None:
     shape._inline.docPr.set("descr", plain(figure.alt or figure.caption))
 
 
-def _equation(math: Math) -> str:
+def _equation(math: Math, leads: bool = False) -> str:
     """A paragraph to a line, indented so that the sides align: LibreOffice neither wraps nor aligns maths."""
     has_matrix = any(isinstance(item, Matrix) for item in math.items)
-    room: float = _ROOM if has_matrix else _ROOM_FOR_SUMS
-    widest, size = max(map(extent, terms(math)), default=0), ""
-    if has_matrix and room < widest <= room / _SMALLEST_MATHS:  # smaller type keeps the matrix whole
-        room, size = widest, f'<w:sz w:val="{int(2 * _MATHS_TYPE * room / widest)}"/>'
-    lines = wrapped(math, room, extent)
+    lines = wrapped(math, _ROOM if has_matrix else _ROOM_FOR_SUMS, extent)
     left = max((extent(line.left) for line in lines), default=0)
     margin = max(_ROOM - left - max((extent(line.right) for line in lines), default=0), 0) / 2
     parts = []
     for line in lines:
         indent = round(20 * TEXT_WIDTH / _ROOM * (margin + 0.85 * (left - extent(line.left))))
         layout, side = (f'<w:ind w:left="{indent}"/>', "left") if len(lines) > 1 else ("", "center")
-        body = omml.equation(line.whole, size)
+        body = omml.equation(line.whole)
         shown = f'<m:oMathPara><m:oMathParaPr><m:jc m:val="{side}"/></m:oMathParaPr>{body}</m:oMathPara>'
-        parts.append(_paragraph("Equation", shown, _KEEP * (line is not lines[-1]) + layout))
+        parts.append(_paragraph("Equation", shown, _KEEP * (leads or line is not lines[-1]) + layout))
     return "".join(parts)
 
 
@@ -180,9 +181,31 @@ def _table(grid: Grid, widths: list[float], scale: float) -> str:
             across = f'<w:gridSpan w:val="{len(twips)}"/>'
             cells = [_cell(_runs(row.cells[0], "<w:b/>" + size), sum(twips), "l", keep, across)]
         rows.append(_row(cells))
-    properties = (
-        f'<w:tblStyle w:val="Results"/><w:tblW w:w="{sum(twips)}" w:type="dxa"/><w:jc w:val="center"/>'
-    )
+    return _framed(rows, twips)
+
+
+def _matrix(rows: list[list[str]]) -> str:
+    """A wide matrix as a table between drawn brackets: LibreOffice cannot set an equation in smaller type."""
+    widths, ear = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)], 160
+    points = min((TEXT_WIDTH - ear / 10) / _CHARACTER / sum(widths), TABLE_TYPE)
+    twips = [round(20 * points * _CHARACTER * n) for n in widths]
+    size = f'<w:sz w:val="{int(2 * 0.9 * points)}"/>'  # with room to spare, since a number must never wrap
+    lines = []
+    for n, row in enumerate(rows):
+        top, bottom = rule("top", 6) * (n == 0), rule("bottom", 6) * (n == len(rows) - 1)
+        left, right = (
+            _cell("", ear, "l", _KEEP, f"<w:tcBorders>{top}{sides}</w:tcBorders>")
+            for sides in (rule("left", 6) + bottom, bottom + rule("right", 6))
+        )
+        cells = (_cell(_runs(text, size), room, "r", _KEEP) for text, room in zip(row, twips, strict=True))
+        lines.append(_row([left, *cells, right]))
+    unruled = '<w:tblBorders><w:top w:val="nil"/><w:bottom w:val="nil"/></w:tblBorders>'
+    return _framed(lines, [ear, *twips, ear], unruled)
+
+
+def _framed(rows: list[str], twips: list[int], borders: str = "") -> str:
+    properties = f'<w:tblStyle w:val="Results"/><w:tblW w:w="{sum(twips)}" w:type="dxa"/>'
+    properties += f'<w:jc w:val="center"/>{borders}'
     columns = "".join(f'<w:gridCol w:w="{room}"/>' for room in twips)
     layout = f'<w:tblPr>{properties}<w:tblLayout w:type="fixed"/></w:tblPr><w:tblGrid>{columns}</w:tblGrid>'
     return f"<w:tbl>{layout}{''.join(rows)}</w:tbl>" if rows else ""

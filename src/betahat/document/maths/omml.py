@@ -26,9 +26,9 @@ _NOTHING = Words("\u200b")  # an empty slot shows as a dotted box in Word and as
 _OPERATORS = ("binary", "relation")
 
 
-def equation(math: Math, size: str = "") -> str:
-    """One `m:oMath` element. `size` is a `w:sz` element for all its runs."""
-    return f"<m:oMath>{_element(math).replace('</w:rPr>', size + '</w:rPr>')}</m:oMath>"
+def equation(math: Math) -> str:
+    """One `m:oMath` element."""
+    return f"<m:oMath>{_element(math)}</m:oMath>"
 
 
 def _sequence(items: Sequence[Node]) -> str:
