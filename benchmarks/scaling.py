@@ -111,7 +111,7 @@ def rounds_of(frame: Any) -> list[tuple[float, int, int]]:
     """For each pass of one fit: its seconds, and the bytes of its task and of its merged summary."""
     import cloudpickle
 
-    from betahat.sources.cluster import ClusterSource
+    from betahat.sources.cluster.client import ClusterSource
 
     rounds, reduce = [], ClusterSource.reduce
 

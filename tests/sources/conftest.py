@@ -1,7 +1,7 @@
 import pytest
 
-from betahat.sources import queries
 from betahat.sources.files import columnar, text
+from betahat.sources.streaming import queries
 
 
 @pytest.fixture

@@ -274,7 +274,10 @@ def test_without_pyarrow_the_lost_order_is_told(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("output", ["scored.csv", "scored.xlsx"])
 def test_repeated_and_blank_headers_come_back_as_written(tmp_path, output):
-    path, output = written(tmp_path / "new.csv", "id,x,note,,note\n0,1.5,a,b,c\n1,2,d,e,f\n"), tmp_path / output
+    path, output = (
+        written(tmp_path / "new.csv", "id,x,note,,note\n0,1.5,a,b,c\n1,2,d,e,f\n"),
+        tmp_path / output,
+    )
     bh.lm("income ~ x", TABLE).predict_file(path, output)
     read = pl.read_csv if output.suffix == ".csv" else pl.read_excel
     header, first, _ = read(output, has_header=False).rows()

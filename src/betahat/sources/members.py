@@ -8,10 +8,10 @@ import polars as pl
 
 from betahat.errors import BetahatError, FileError, Notice
 from betahat.sources.files import DataFile, ReadOptions, open_file
+from betahat.sources.files.new_data import open_new_file
 from betahat.sources.listing import Key, Listed, Paths, as_names, list_files
-from betahat.sources.new_files import open_new_file
-from betahat.sources.pieces import Piece
-from betahat.sources.streams import Pieces
+from betahat.sources.streaming.pieces import Piece
+from betahat.sources.streaming.streams import Pieces
 from betahat.sources.verbatim import Contents, verbatim_batches
 
 Result = TypeVar("Result")
@@ -24,6 +24,7 @@ _MIXED = (
     "streaming.kinds_differ",
     "streaming.long_codes",
 )
+_JOINED_CELLS = 1 << 22  # in so few, one copy costs less than slicing chunks in every pass
 _EXACT = 2.0**53  # doubles cannot tell larger whole numbers apart
 
 
@@ -94,7 +95,8 @@ class Member:
         return self.file.estimated_bytes(own) * len(wanted.columns) // len(own) if own else 0
 
     def read(self, wanted: Wanted) -> Piece:
-        return self._piece(self.file.read(self._own(wanted), wanted.text | wanted.flagged), wanted)
+        frame = self.file.read(self._own(wanted), wanted.text | wanted.flagged)
+        return self._piece(frame.rechunk() if frame.height * frame.width <= _JOINED_CELLS else frame, wanted)
 
     def pieces(self, wanted: Wanted) -> Pieces:
         """`read` in one or more pieces."""

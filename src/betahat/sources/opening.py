@@ -14,7 +14,7 @@ from betahat.sources.source import Table
 from betahat.sources.threads import default_threads
 
 if TYPE_CHECKING:
-    from betahat.sources.cluster import Cluster
+    from betahat.sources.cluster.client import Cluster
 
 __all__ = ["Access", "open_table"]
 
@@ -29,11 +29,11 @@ def open_table(data: Any, access: Access, *, new: bool = False, flagging: bool =
     if is_paths(data):
         return _files(data, access, threads, new, flagging)
     if isinstance(data, pl.LazyFrame):
-        from betahat.sources.queries import lazy_table
+        from betahat.sources.streaming.queries import lazy_table
 
         return lazy_table(data, threads, access.budget)
     if hasattr(data, "__dask_graph__") and getattr(data, "ndim", None) == 2 and hasattr(data, "columns"):
-        from betahat.sources.dask_frames import dask_table
+        from betahat.sources.cluster.frames import dask_table
 
         return dask_table(data, _cluster(access), threads, access.budget)
     if isinstance(data, pl.DataFrame | Mapping) or (hasattr(data, "iloc") and hasattr(data, "columns")):
@@ -53,7 +53,7 @@ def _files(paths: Paths, access: Access, threads: int, new: bool, flagging: bool
 
     opening = Opening(ReadOptions(**access.reading), new, flagging)
     if cluster := _cluster(access):
-        from betahat.sources.cluster_files import ClusterFileTable
+        from betahat.sources.cluster.files import ClusterFileTable
 
         return ClusterFileTable(paths, opening, cluster)
     return FileTable(paths, opening, threads, access.budget)
@@ -63,6 +63,6 @@ def _cluster(access: Access) -> "Cluster | None":
     if access.cluster is None:
         return None
     import_extra("distributed", "dask", Message("streaming.a_cluster"))
-    from betahat.sources.cluster import Cluster
+    from betahat.sources.cluster.client import Cluster
 
     return Cluster(access.cluster)

@@ -11,10 +11,10 @@ from betahat.progress import progress
 from betahat.sources.files import DataFile
 from betahat.sources.listing import Paths
 from betahat.sources.members import Member, Opening, Wanted, check_columns, open_members, worth_telling
-from betahat.sources.pieces import Kinds, Piece, common_kinds
 from betahat.sources.source import HEAD_ROWS, Source
-from betahat.sources.spool import Kept, Spool
-from betahat.sources.streams import InFiles, KeptSource, Pieces, StreamSource
+from betahat.sources.streaming.pieces import Kinds, Piece, common_kinds
+from betahat.sources.streaming.spool import Kept, Spool
+from betahat.sources.streaming.streams import InFiles, KeptSource, Pieces, StreamSource
 from betahat.sources.verbatim import contents_of, widest
 
 _MOST_COMPRESSION = 1000  # files this many times smaller than the budget are not measured

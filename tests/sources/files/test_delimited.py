@@ -47,7 +47,7 @@ def test_every_way_of_saving_gives_the_same_table(saved, form):
     file = open_file(saved(FORMS[form]))
     assert sorted(file.names) == sorted(TABLE.columns)
     assert_frame_equal(file.read(TABLE.columns), TABLE)
-    assert file.raw().height == 3
+    assert pl.concat(file.raw_batches()).height == 3
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_ragged_rows_can_be_kept_and_flagged(saved):
 
 def test_raw_keeps_every_cell_and_the_row_names(saved):
     file = open_file(saved('"",id,x\n"a",00123, 1.50 \n\n"b",NA,\n'))
-    assert file.raw().to_dict(as_series=False) == {
+    assert pl.concat(file.raw_batches()).to_dict(as_series=False) == {
         "": ["a", "b"],
         "id": ["00123", "NA"],
         "x": [" 1.50 ", None],
@@ -138,7 +138,7 @@ def test_raw_keeps_every_cell_and_the_row_names(saved):
 @pytest.mark.parametrize("word", ["año", "Sí", "ÁVILA", "€", "¿nº?", "Ñ", "m²", "São João", "«O’Neil»"])
 def test_short_files_are_decoded(saved, encoding, word):
     for text in f"{word},y\n1,2\n", f"x;y\n1,5;{word}\n2;{word}":
-        frame = open_file(saved(text, encoding=encoding)).raw()
+        frame = pl.concat(open_file(saved(text, encoding=encoding)).raw_batches())
         assert word in (frame.columns[0], frame["y"][0])
 
 

@@ -49,7 +49,7 @@ def test_numbers_typed_as_text_follow_the_rules_of_text(workbook):
 def test_a_sheet_keeps_its_types(workbook, caplog):
     rows = [[1, "00123", True, date(2024, 1, 2), None, "#N/A"], [], [2, "00124", "FALSO", "NA", None, 2.5]]
     file = open_file(workbook(a=[["n", "id", "ok", "day", "none", "x"], *rows, [], ["Fuente: DANE"]]))
-    assert file.raw()["id"].to_list() == ["00123", "00124"]
+    assert pl.concat(file.raw_batches())["id"].to_list() == ["00123", "00124"]
     assert file.read(["n", "ok", "x"]).rows() == [(1, True, None), (2, False, 2.5)]
     assert file.read(["day"])["day"].cast(pl.Date).to_list() == [date(2024, 1, 2), None]
     assert not caplog.records
@@ -77,7 +77,7 @@ def test_typed_files_keep_their_types_in_batches(tmp_path, small_blocks, kind):
     assert_frame_equal(pl.concat(batches), frame)
     assert_frame_equal(file.read(), frame)
     assert file.estimated_bytes(["x"]) == 1600
-    assert file.labels(file.raw()["x"])[3] == "3"
+    assert file.labels(pl.concat(file.raw_batches())["x"])[3] == "3"
     assert read(file.path, missing=[3, "NA"]).null_count().row(0) == (200, 1)
 
 
@@ -87,8 +87,8 @@ def test_declared_missing_codes_stay_out_of_the_fit(tmp_path):
     file = open_file(tmp_path / "a.sav")
     complete = file.read().drop_nulls()
     assert np.polyfit(complete["x"], complete["y"], 1)[0] == pytest.approx(1.2)
-    assert file.raw()["x"][5] == 99
-    assert file.numbers(file.raw()["x"])[5] is None
+    assert pl.concat(file.raw_batches())["x"][5] == 99
+    assert file.numbers(pl.concat(file.raw_batches())["x"])[5] is None
 
 
 def test_a_few_labels_do_not_make_a_factor(tmp_path):
@@ -106,7 +106,7 @@ def test_value_labels_are_levels_in_code_order(name):
     file = open_file(DATA / name)
     assert file.read().rows() == [("Hombre", 1.5), ("Mujer", None), ("Hombre", 3)]
     assert file.read()["sexo"].dtype == pl.Enum(["Mujer", "Hombre"])
-    assert file.labels(file.raw()["sexo"]).to_list() == ["Hombre", "Mujer", "Hombre"]
+    assert file.labels(pl.concat(file.raw_batches())["sexo"]).to_list() == ["Hombre", "Mujer", "Hombre"]
 
 
 @pytest.mark.parametrize("name", ["plain.xpt", "plain.sas7bdat"])

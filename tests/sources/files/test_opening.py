@@ -62,7 +62,7 @@ def test_standard_input_can_be_read_twice(monkeypatch, name):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO((DATA / name).read_bytes())))
     file = open_file("-")
     assert file.read().equals(CLEAN)
-    assert file.raw().height == CLEAN.height
+    assert pl.concat(file.raw_batches()).height == CLEAN.height
 
 
 def test_gzip_is_read_and_a_cut_one_is_refused(saved):

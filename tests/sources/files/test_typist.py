@@ -134,12 +134,12 @@ def test_doubtful_text_is_never_silent(column, cells):
 
 def test_the_lenient_route_never_raises_for_a_cell(column):
     file = column(" 1,5|NA|<5|12.000|abc|")
-    cells = file.raw()["x"]
+    cells = pl.concat(file.raw_batches())["x"]
     assert str(file.numbers(cells).to_list()) == "[1.5, None, nan, 12000.0, nan, None]"
     assert file.labels(cells).to_list() == ["1,5", None, "<5", "12.000", "abc", None]
 
 
 def test_the_lenient_route_does_not_guess(column):
     file = column("950|12.000")
-    assert str(file.numbers(file.raw()["x"]).to_list()) == "[950.0, nan]"
+    assert str(file.numbers(pl.concat(file.raw_batches())["x"]).to_list()) == "[950.0, nan]"
     assert [notice.code for notice in file.notices] == ["decimal_unclear"]

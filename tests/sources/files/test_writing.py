@@ -17,7 +17,7 @@ TEXTS = ["=1+1", "{=A1}", "@SUM(A1)", "-2+cmd|x", "mailto:a", "00123", "-1.5e3",
 @pytest.mark.parametrize("name", ["clean.csv", "excel-spanish.csv", "thousands-dots.csv", "unicode-text.txt"])
 def test_a_text_file_comes_back_byte_for_byte(tmp_path, capsysbinary, name):
     file = open_file(DATA / name)
-    write_table(file.raw().iter_slices(25), tmp_path / name, file.dialect)
+    write_table(pl.concat(file.raw_batches()).iter_slices(25), tmp_path / name, file.dialect)
     write_table(file.raw_batches(), "-", file.dialect)
     assert (tmp_path / name).read_bytes() == capsysbinary.readouterr().out == (DATA / name).read_bytes()
 

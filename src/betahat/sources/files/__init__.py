@@ -5,7 +5,7 @@ A `Reader` for each family of formats hands over cells in blocks; one `Typist` d
 
 from betahat.sources.files.datafile import DataFile
 from betahat.sources.files.dialect import Dialect
-from betahat.sources.files.opening import open_file, read
+from betahat.sources.files.formats import open_file, read
 from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.writing import write_table
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
+from functools import cache
 from importlib.util import find_spec
 
 import polars as pl
@@ -59,14 +60,13 @@ class Columnar(Reader):
                 yield scan.slice(start, rows).collect()
 
     def estimated_bytes(self, columns: Sequence[str]) -> int:
-        types = {name: self._written[name][1] for name in columns}
-        sample = pl.DataFrame(schema=types).clear(_SAMPLED_ROWS)
-        if pl.String in types.values():  # only then is it worth decoding a row group
+        types = [self._written[name][1] for name in columns]
+        row: float = sum(map(_cell_bytes, types))
+        if texts := [name for name, dtype in zip(columns, types, strict=True) if dtype == pl.String]:
             with self._failing():
-                sample = self._select(columns).head(_SAMPLED_ROWS).collect()
-        sizes = (column.estimated_size() // max(sample.height, 1) or 1 for column in sample)
-        # A string has a view of 16 bytes besides its characters.
-        return (sum(sizes) + 16 * sample.dtypes.count(pl.String())) * self.height()
+                sample = self._select(texts).head(_SAMPLED_ROWS).collect()
+            row += sample.estimated_size() / max(sample.height, 1)
+        return int(row * self.height())
 
     def height(self) -> int:
         with self._failing():
@@ -96,3 +96,10 @@ class Columnar(Reader):
 
     def _failing(self) -> AbstractContextManager[None]:
         return self._stored.failing(pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+
+@cache
+def _cell_bytes(dtype: pl.DataType) -> int:
+    """A string takes a view of 16 bytes, besides its characters."""
+    size = pl.Series(dtype=dtype).clear(_SAMPLED_ROWS).estimated_size()
+    return 16 if dtype == pl.String else max(int(size) // _SAMPLED_ROWS, 1)

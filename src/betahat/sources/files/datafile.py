@@ -73,12 +73,8 @@ class DataFile:
         for frame in self._typed(columns, text, whole=False):
             yield frame.cast({pl.Int64: pl.Float64}) if isinstance(self._reader, Delimited) else frame
 
-    def raw(self) -> pl.DataFrame:
-        """The rows of `read` with every cell as it is stored, row names too."""
-        return pl.concat(self.raw_batches())
-
     def raw_batches(self) -> Iterator[pl.DataFrame]:
-        """`raw` in one or more pieces."""
+        """The rows of `batches` with every cell as it is stored, row names too."""
         return map(_as_named, self._watched(self._reader.blocks(self._reader.header.kept, {})))
 
     def tolerant_batches(self) -> Iterator[tuple[pl.DataFrame, list[int]]]:
@@ -90,11 +86,11 @@ class DataFile:
         return ((_as_named(block), ragged) for block, ragged in blocks)
 
     def numbers(self, raw_column: pl.Series) -> pl.Series:
-        """A column of `raw` as Float64: null where it is missing, NaN where it is not a number."""
+        """A raw column as Float64: null where it is missing, NaN where it is not a number."""
         return self._lenient.numbers(raw_column.alias(self._single(raw_column.name)))
 
     def labels(self, raw_column: pl.Series) -> pl.Series:
-        """A column of `raw` as trimmed text, or as its value labels: null where it is missing."""
+        """A raw column as trimmed text, or as its value labels: null where it is missing."""
         return self._lenient.labels(raw_column.alias(self._single(raw_column.name)))
 
     def estimated_bytes(self, columns: Sequence[str] | None = None) -> int:

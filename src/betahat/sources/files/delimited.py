@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from betahat.errors import FileError
+from betahat.sources.ahead import one_ahead
 from betahat.sources.files.dialect import find_separator
 from betahat.sources.files.layout import (
     EDGE_ROWS,
@@ -27,7 +28,7 @@ from betahat.sources.files.numbers import is_number
 from betahat.sources.files.options import ReadOptions
 from betahat.sources.files.reader import Hint, Reader, blank_rows
 from betahat.sources.files.stored import Stored
-from betahat.sources.files.text import Text, read_ahead
+from betahat.sources.files.text import Text
 
 _Ragged: TypeAlias = dict[int, list[str]]  # the cells of rows that have too few or too many, by position
 
@@ -92,7 +93,7 @@ class Delimited(Reader):
         self, columns: Sequence[str], hints: Mapping[str, Hint], whole: bool
     ) -> Iterator[tuple[pl.DataFrame, _Ragged]]:
         skip = self._skip
-        for piece, last in read_ahead(self.text.pieces(whole)):
+        for piece, last in one_ahead(self.text.pieces(whole)):
             piece, skip = piece[skip:], 0
             if last:
                 piece = self._without_footer(piece)

@@ -3,11 +3,9 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from contextvars import copy_context
-from functools import cached_property, partial
+from functools import cached_property
 from typing import BinaryIO
 
 import numpy as np
@@ -51,7 +49,7 @@ class Text:
         piece, last = next(self._joined(FIRST_BYTES))
         return self.decode(piece), last
 
-    def pieces(self, whole: bool = False) -> Iterator[tuple[bytes, bool]]:
+    def pieces(self, whole: bool = False) -> Generator[tuple[bytes, bool], None, None]:
         """Each piece, and whether it is the last. The last has enough rows to tell a footer from data."""
         return self._joined(int(BLOCK_BYTES * WHOLE_BLOCKS) if whole else BLOCK_BYTES)
 
@@ -60,7 +58,7 @@ class Text:
         with self._decoding():
             return piece.decode("utf-8")
 
-    def _joined(self, largest: int) -> Iterator[tuple[bytes, bool]]:
+    def _joined(self, largest: int) -> Generator[tuple[bytes, bool], None, None]:
         pieces = self._pieces(largest)
         piece = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
         for following in pieces:
@@ -118,17 +116,6 @@ class _Lines(io.RawIOBase):
         data, self._waiting = self._waiting[: len(buffer)], self._waiting[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
-
-
-def read_ahead(pieces: Iterator[tuple[bytes, bool]]) -> Iterator[tuple[bytes, bool]]:
-    """The same pieces, each read and decoded on a thread while the one before it is parsed."""
-    piece, last = next(pieces)
-    with ThreadPoolExecutor(1) as pool:
-        while not last:
-            following = pool.submit(copy_context().run, partial(next, pieces))  # errors keep their language
-            yield piece, last
-            piece, last = following.result()
-    yield piece, last
 
 
 def _whole_lines(stream: BinaryIO, size: int) -> bytes:

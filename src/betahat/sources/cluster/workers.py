@@ -17,10 +17,10 @@ import numpy as np
 
 from betahat.errors import BetahatError, DataError, Notice
 from betahat.language import using
-from betahat.sources.allocator import reusing_memory
-from betahat.sources.pieces import Kinds, Piece, fingerprint
+from betahat.sources.cluster.allocator import reusing_memory
 from betahat.sources.rows import Rows
 from betahat.sources.source import add
+from betahat.sources.streaming.pieces import Kinds, Piece, fingerprint
 
 Result = TypeVar("Result")
 

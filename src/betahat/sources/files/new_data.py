@@ -5,8 +5,10 @@ from dataclasses import replace
 import polars as pl
 
 from betahat.errors import FileError
-from betahat.sources.files import DataFile, ReadOptions, open_file
+from betahat.sources.files.datafile import DataFile
+from betahat.sources.files.formats import open_file
 from betahat.sources.files.numbers import shown_mark
+from betahat.sources.files.options import ReadOptions
 
 _JUDGED_ROWS = 1000
 

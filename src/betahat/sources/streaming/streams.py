@@ -2,22 +2,21 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing
-from contextvars import copy_context
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import reduce
 from itertools import accumulate, count
 from typing import TypeAlias
 
 from betahat.errors import DataError
 from betahat.language import Message
 from betahat.progress import Advance, progress
+from betahat.sources.ahead import one_ahead
 from betahat.sources.memory import MemorySource
-from betahat.sources.pieces import Kinds, Piece
 from betahat.sources.rows import Rows
 from betahat.sources.source import Source, Summary
-from betahat.sources.spool import Kept, Spool
+from betahat.sources.streaming.pieces import Kinds, Piece
+from betahat.sources.streaming.spool import Kept, Spool
 from betahat.sources.threads import map_reduce, single_threaded_blas
 
 Pieces: TypeAlias = Generator[Piece, None, None]
@@ -145,13 +144,3 @@ class InFiles:
             at = bisect_right(starts, int(row) - 1) - 1
             own = str(int(row) - starts[at])
             raise DataError("streaming.in_file", error=error.wording, row=own, path=self.paths[at]) from None
-
-
-def one_ahead(pieces: Pieces) -> Pieces:
-    """The same pieces, each made on another thread while the one before it is in use."""
-    context, take = copy_context(), partial(next, pieces, None)  # errors keep their language
-    with closing(pieces), ThreadPoolExecutor(1) as pool:
-        following = pool.submit(context.run, take)
-        while (piece := following.result()) is not None:
-            following = pool.submit(context.run, take)
-            yield piece

@@ -10,8 +10,8 @@ import pytest
 
 import betahat as bh
 from betahat.errors import FileError
-from betahat.sources.pieces import Piece
-from betahat.sources.spool import Spool
+from betahat.sources.streaming.pieces import Piece
+from betahat.sources.streaming.spool import Spool
 from tests.sources.tables import make_table
 
 TABLE = make_table(600)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import polars as pl
 
 from betahat.errors import FileError, Notice
-from betahat.sources.cluster import Cluster, ClusterSource
+from betahat.sources.cluster.client import Cluster, ClusterSource
+from betahat.sources.cluster.workers import Partition
 from betahat.sources.listing import Listed, Paths, as_names, list_files
 from betahat.sources.members import Member, Opening, Wanted, check_columns, open_member, worth_telling
 from betahat.sources.source import Source
-from betahat.sources.streams import InFiles
+from betahat.sources.streaming.streams import InFiles
 from betahat.sources.verbatim import Contents, contents_of, widest
-from betahat.sources.workers import Partition
 
 _PART_ROWS = 1 << 17, 1 << 21  # the fewest and the most, where a file can be split
 

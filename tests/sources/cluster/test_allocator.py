@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from betahat.sources import allocator
+from betahat.sources.cluster import allocator
 
 
 def test_the_last_holder_puts_the_workers_settings_back(monkeypatch):

@@ -1,6 +1,7 @@
 """Every source gives the same model; and what is particular to a cluster of worker processes."""
 
 import gc
+import json
 import os
 import socket
 from functools import cache
@@ -10,19 +11,17 @@ import dask.dataframe as dd
 import numpy as np
 import polars as pl
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 from polars.testing import assert_frame_equal
 
 import betahat as bh
-from betahat.design.learning import Request
-from betahat.engine.fit import Settings
-from betahat.engine.fitting import fit_table
+from betahat.cli import main
 from betahat.errors import DataError, FileError, ModelError, OptionError
-from betahat.families import choose_family
-from betahat.model import Model
-from betahat.sources import cluster, cluster_files
+from betahat.sources.cluster import client as cluster
+from betahat.sources.cluster import files as cluster_files
 from betahat.sources.opening import Access, open_table
 from betahat.sources.source import add
+from betahat.sources.stored import FileTable
 from tests.sources.tables import FORMULA, assert_same_fit, make_table, uneven
 
 pytestmark = [pytest.mark.usefixtures("small_pieces"), pytest.mark.xdist_group("cluster")]
@@ -48,29 +47,23 @@ def client(workers):
         yield default
 
 
-def partitioned(table):
-    return dd.from_map(lambda part: part, [part.to_pandas() for part in uneven(table)])
+def partitioned(table, cut=uneven):
+    return dd.from_map(lambda part: part, [part.to_pandas() for part in cut(table)])
 
 
-def on_cluster(formula, data, target):
-    access, family = Access(cluster=target), choose_family("binomial", None)
-    request = Request(formula, family.domain)
-    return Model(fit_table(open_table(data, access), request, family, Settings("glm", access=access)), None)
-
-
-def fitted(kind, formula, table, request):
+def fitted(kind, formula, table, request, cut=uneven):
     folder, suffix = request.getfixturevalue("tmp_path"), kind.split()[0]
     if suffix == "dask":
         if kind != suffix:
             request.getfixturevalue("client")
-        return bh.logit(formula, partitioned(table))
+        return bh.logit(formula, partitioned(table, cut))
     if suffix == "lazy":
-        return bh.logit(formula, pl.concat([part.lazy() for part in uneven(table)]), memory="1MB")
-    for number, part in enumerate(uneven(table)):
+        return bh.logit(formula, pl.concat([part.lazy() for part in cut(table)]), memory="1MB")
+    for number, part in enumerate(cut(table)):
         getattr(part, f"write_{suffix}")(folder / f"{number}.{suffix}")
     if kind == suffix:
         return bh.logit(formula, folder, memory="50kB")
-    return on_cluster(formula, folder, request.getfixturevalue("workers").scheduler.address)
+    return bh.logit(formula, folder, cluster=request.getfixturevalue("workers").scheduler.address)
 
 
 @cache
@@ -99,6 +92,34 @@ def test_the_whole_analysis_runs_there(kind, request):
     assert model.roc().auc == pytest.approx(expected.roc().auc)
     assert model.hosmer_lemeshow().statistic == pytest.approx(expected.hosmer_lemeshow().statistic)
     assert str(model.summary()) == str(expected.summary())
+
+
+def report_text(model, folder):
+    model.report(folder / "report.md")
+    return (folder / "report.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def frames_report(tmp_path_factory):
+    return report_text(bh.logit("y ~ x", TABLE), tmp_path_factory.mktemp("report"))
+
+
+@pytest.mark.parametrize("kind", ["parquet", "dask on workers"])
+def test_a_report_is_that_of_the_frame(kind, request, tmp_path_factory, frames_report, monkeypatch):
+    monkeypatch.setattr(FileTable, "_fits", lambda *_: False)  # streamed, with room for exact quantiles
+    model = fitted(kind, "y ~ x", TABLE, request, cut=lambda table: table.iter_slices(400))
+    assert report_text(model, tmp_path_factory.mktemp("report")) == frames_report
+
+
+def test_the_command_line_fits_on_a_cluster(workers, tmp_path, capsys):
+    for number, part in enumerate(uneven(TABLE)):
+        part.write_csv(tmp_path / f"{number}.csv")
+    command = ["logit", str(tmp_path / "*.csv"), FORMULA, "--json", "--ci", "wald"]
+    with get_task_stream(workers) as stream:
+        assert main([*command, "--cluster", workers.scheduler.address]) == 0
+    found = pl.DataFrame(json.loads(capsys.readouterr().out)["coefficients"])
+    assert_frame_equal(found, in_memory(600).coefficients())
+    assert any("betahat-summarise" in str(task["key"]) for task in stream.data)
 
 
 @pytest.mark.parametrize("kind", ["csv", "dask on workers"])
@@ -171,11 +192,11 @@ def test_workers_name_the_file_at_fault(workers, tmp_path):
         tmp_path / "b.csv"
     )
     with pytest.raises(DataError, match=r"data row 12 of .*b\.csv"):
-        on_cluster("y ~ log(income)", tmp_path, workers)
+        bh.logit("y ~ log(income)", tmp_path, cluster=workers)
     with pytest.raises(DataError, match=r"numbers in .*a\.csv.*text in .*b\.csv"):
-        on_cluster("y ~ count", tmp_path, workers)
+        bh.logit("y ~ count", tmp_path, cluster=workers)
     with pytest.raises(FileError, match="There is no file"):
-        on_cluster("y ~ x", tmp_path / "c.csv", workers)
+        bh.logit("y ~ x", tmp_path / "c.csv", cluster=workers)
 
 
 def test_a_closed_client_is_a_clear_refusal(client):

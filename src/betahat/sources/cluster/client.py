@@ -18,11 +18,11 @@ from dask.task_spec import DataNode, Task, TaskRef
 from betahat.errors import BetahatError, ModelError, OptionError
 from betahat.language import Message, current_code
 from betahat.progress import Advance, progress
-from betahat.sources import workers
-from betahat.sources.pieces import common_kinds
+from betahat.sources.cluster import workers
 from betahat.sources.rows import Rows
 from betahat.sources.source import Summary
-from betahat.sources.streams import Passes
+from betahat.sources.streaming.pieces import common_kinds
+from betahat.sources.streaming.streams import Passes
 
 _FAN_IN = 16  # summaries to a merge
 _SMALL_JOB = 1 << 14  # bytes that are cheaper sent with every task than fetched by the workers

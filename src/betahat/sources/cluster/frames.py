@@ -11,18 +11,18 @@ import polars as pl
 
 from betahat.language import Message, current_code, using
 from betahat.progress import progress
+from betahat.sources.cluster.workers import Partition, guarded
 from betahat.sources.columns import to_sliceable
 from betahat.sources.frames import FrameTable
-from betahat.sources.pieces import Piece, common_kinds
-from betahat.sources.queries import QueryTable, query_spool
 from betahat.sources.rows import Factor
 from betahat.sources.source import Source
-from betahat.sources.spool import Kept, Spool
-from betahat.sources.streams import KeptSource
-from betahat.sources.workers import Partition, guarded
+from betahat.sources.streaming.pieces import Piece, common_kinds
+from betahat.sources.streaming.queries import QueryTable, query_spool
+from betahat.sources.streaming.spool import Kept, Spool
+from betahat.sources.streaming.streams import KeptSource
 
 if TYPE_CHECKING:
-    from betahat.sources.cluster import Cluster
+    from betahat.sources.cluster.client import Cluster
 
 _ONE_AT_A_TIME = ("sync", "synchronous", "single-threaded")
 
@@ -56,7 +56,7 @@ def dask_table(frame: Any, cluster: "Cluster | None", threads: int, budget: int)
 def _users_cluster() -> "Cluster | None":
     if "distributed" not in sys.modules:
         return None
-    from betahat.sources.cluster import Cluster
+    from betahat.sources.cluster.client import Cluster
 
     try:
         return Cluster(sys.modules["distributed"].default_client())
@@ -67,7 +67,7 @@ def _users_cluster() -> "Cluster | None":
 def _on_workers(
     cluster: "Cluster", parts: Sequence[Any], convert: Any, places: Sequence[Message], columns: Sequence[str]
 ) -> Source:
-    from betahat.sources.cluster import ClusterSource
+    from betahat.sources.cluster.client import ClusterSource
 
     load = dask.delayed(partial(guarded, current_code(), partial(_partition, convert)), name="betahat-rows")
     with cluster.failing():

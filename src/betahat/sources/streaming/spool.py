@@ -17,7 +17,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from betahat.errors import FileError
-from betahat.sources.pieces import Kinds, Piece
+from betahat.sources.streaming.pieces import Kinds, Piece
 
 _ALIGNMENT = 64
 

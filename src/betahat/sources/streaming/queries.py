@@ -11,11 +11,11 @@ from betahat.errors import DataError, Notice
 from betahat.language import Message
 from betahat.progress import progress
 from betahat.sources.columns import to_column
-from betahat.sources.pieces import Piece, common_kinds, fingerprint
 from betahat.sources.rows import Rows
 from betahat.sources.source import Source, add
-from betahat.sources.spool import Spool
-from betahat.sources.streams import KeptSource
+from betahat.sources.streaming.pieces import Piece, common_kinds, fingerprint
+from betahat.sources.streaming.spool import Spool
+from betahat.sources.streaming.streams import KeptSource
 
 _BATCH_CELLS = 1 << 21
 _QUERY_BYTES = 900 * 10**6
