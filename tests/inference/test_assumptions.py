@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -82,3 +84,11 @@ def test_they_print_and_refuse_models_that_they_cannot_judge(test):
         getattr(bh.logit("am ~ wt", data("mtcars")), test)()
     with pytest.raises(ModelError, match="exactly"):
         getattr(bh.lm("I(wt / 3) ~ wt", data("mtcars")), test)()
+
+
+def test_a_pickled_durbin_watson_keeps_its_p_value_and_no_rows():
+    x, y = np.random.default_rng(0).normal(size=(2, 2000))
+    model = bh.lm("y ~ x", {"x": x, "y": y})
+    content = pickle.dumps(model.durbin_watson())
+    assert len(content) < 1000
+    assert pickle.loads(content).p_value == model.durbin_watson().p_value

@@ -1,9 +1,12 @@
+import copy
+
 import numpy as np
 import polars as pl
 import pytest
 
 import betahat as bh
 from betahat.errors import ModelError, OptionError
+from betahat.inference import nesting
 from tests.inference.diagnostics import R, cases, close, data, fit, in_uneven_blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::betahat.errors.BetahatWarning")
@@ -116,3 +119,33 @@ def test_it_prints_in_the_models_language():
     result = bh.compare(bh.lm("dist ~ 1", data("cars"), lang="es"), bh.lm("dist ~ speed", data("cars")))
     assert "F = 89.57 con 1 y 48 grados de libertad" in repr(result)
     assert "the larger model fits better" in str(result.summary("en"))
+
+
+def many_rows():
+    random = np.random.default_rng(0)
+    columns = {name: random.normal(size=100_000) for name in ("y", "x", "z", "w")}
+    return columns | {"g": random.choice(list("abcdefghij"), 100_000)}
+
+
+def test_models_of_one_large_table_are_compared_without_a_pass(monkeypatch):
+    columns = many_rows()
+    smaller, larger = bh.lm("y ~ g + x", columns), bh.lm("y ~ x + z + g", columns)
+    expected = bh.compare(bh.lm("y ~ g + x", copy.deepcopy(columns)), larger).statistic
+    monkeypatch.setattr(nesting, "sketch", None)
+    assert bh.compare(smaller, larger).statistic == expected
+
+
+@pytest.mark.parametrize("name", ["y", "x"])
+def test_a_column_written_to_between_the_fits_is_refused(name):
+    columns = many_rows()
+    smaller = bh.lm("y ~ x + w", columns)
+    columns[name][7] += 1
+    with pytest.raises(ModelError):
+        bh.compare(smaller, bh.lm("y ~ x + w + z", columns))
+
+
+def test_large_models_that_dropped_other_rows_are_refused():
+    columns = many_rows()
+    columns["w"][3] = columns["z"][4] = np.nan
+    with pytest.raises(ModelError):
+        bh.compare(bh.lm("y ~ x + w", columns), bh.lm("y ~ x + z + g", columns))

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logit
 
-from betahat.inference.distribution import Distribution, quantiles
+from betahat.inference.distribution import Distribution
+from betahat.inference.tally import Tally, quantiles
 from tests.evaluation.reference import close, each_case
 
 SHARES = np.arange(21) / 20
@@ -42,3 +43,10 @@ def test_bins_bound_the_quantiles_of_any_real_values(scale):
 def test_no_values():
     empty = Distribution.of(np.ones(3), np.zeros(3))
     assert np.isnan([empty.min, empty.max, *empty.quantile([0.5])]).all()
+
+
+def test_many_tied_values_are_tallied_exactly():
+    values = np.random.default_rng(0).normal(size=300_000).round(1)
+    tally, (distinct, counts) = Tally.of(values, None), np.unique(values, return_counts=True)
+    assert np.array_equal(tally.values, distinct)
+    assert np.array_equal(tally.weights, counts)

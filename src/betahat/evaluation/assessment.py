@@ -10,7 +10,7 @@ from betahat.evaluation.gains import Gains, gains
 from betahat.evaluation.hosmer_lemeshow import HosmerLemeshow, hosmer_lemeshow
 from betahat.evaluation.regression import RegressionErrors
 from betahat.evaluation.roc import Roc, roc
-from betahat.inference.savable import Savable
+from betahat.inference.result import Savable
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

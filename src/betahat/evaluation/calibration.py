@@ -14,7 +14,7 @@ from betahat.evaluation.line import fit_intercept, fit_line
 from betahat.evaluation.pairs import dot
 from betahat.evaluation.result import Evaluation, approximate, count, exact_interval
 from betahat.evaluation.scores import Scores
-from betahat.inference.distribution import Tally
+from betahat.inference.tally import Tally
 from betahat.language import Message
 
 

@@ -9,8 +9,10 @@ from scipy import special
 
 from betahat.design.event import Classes
 from betahat.errors import OptionError, check_level
-from betahat.evaluation.result import Evaluation, approximate, count, exact_interval, ratio, weight_notices
+from betahat.evaluation.result import Evaluation, approximate, count, exact_interval, weight_notices
 from betahat.evaluation.scores import Scores
+from betahat.inference.result import ratio
+from betahat.inference.tails import chi_squared_tail
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -50,7 +52,7 @@ class Confusion(Evaluation):
             right, wrong = tp + tn, fp + fn
             lower, upper = map(float, exact_interval(right, wrong, level))
             accuracy_p_value = float(special.betainc(right, wrong + 1, no_information_rate)) if right else 1.0
-            mcnemar_p_value = float(special.chdtrc(1, (abs(fp - fn) - 1) ** 2 / wrong)) if fp != fn else 1.0
+            mcnemar_p_value = float(chi_squared_tail((abs(fp - fn) - 1) ** 2 / wrong, 1)) if fp != fn else 1.0
         return {
             "accuracy": (tp + tn) / total,
             "accuracy_lower": lower,

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from betahat.arrays import Floats, Mask
+from betahat.arrays import Floats
 from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.event import Classes
@@ -18,7 +18,7 @@ from betahat.evaluation.result import Evaluation
 from betahat.evaluation.roc import roc
 from betahat.evaluation.scores import Scores
 from betahat.families import Family
-from betahat.inference.scoring import Scorer
+from betahat.inference.scoring import arbitrary_rows, dependency_of, not_estimable
 from betahat.language import Message
 from betahat.sources.source import Table
 from betahat.sources.threads import default_threads
@@ -32,12 +32,15 @@ class Judge:
 
     family: Family
     predictor: Predictor
-    dependency: Floats | None  # see `Scorer`
+    dependency: Floats | None  # see `dependency_of`
     limit: int | None  # bytes of scores to hold
+    threads: int  # that may work on them afterwards
 
     @classmethod
     def of(cls, fit: Fit) -> "Judge":
-        return cls(fit.family, fit.predictor, Scorer.of(fit).dependency, fit.settings.access.order_budget)
+        access = fit.settings.access
+        threads = access.threads or default_threads()
+        return cls(fit.family, fit.predictor, dependency_of(fit), access.order_budget, threads)
 
     def means(self, block: Block) -> Floats:
         """The predictions; not finite where the link gives none."""
@@ -45,21 +48,17 @@ class Judge:
         # The log and identity links can carry a new row's probability out of range.
         return mu.clip(0, 1) if self.family.is_binomial and not all(self.family.link.open_ends) else mu
 
-    def arbitrary(self, block: Block) -> Mask:
-        """The rows about which the fitted ones say nothing, such as those of a level that they lack."""
-        if self.dependency is None:
-            return np.zeros(block.size, bool)
-        return np.abs(block.dot(self.dependency)) > 1
-
     def summarise(self, block: Block, mu: Floats) -> Scores | RegressionErrors:
         """Binomial weights and trials count as repeated rows."""
         y, weights = block.y, block.weights
         if not self.family.is_binomial:
             return RegressionErrors.of(y, mu, weights)
         if weights is None and np.array_equal(y, y > 0):
-            return Scores.of(mu, y, limit=self.limit)
-        events = y if weights is None else weights * y
-        return Scores.of(mu, events, 1 - y if weights is None else weights * (1 - y), limit=self.limit)
+            scores = Scores.of(mu, y, limit=self.limit)
+        else:
+            each = 1.0 if weights is None else weights
+            scores = Scores.of(mu, each * y, each * (1 - y), limit=self.limit)
+        return replace(scores, threads=self.threads)
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,6 @@ def model_scores(fit: Fit, data: Table | None = None) -> ModelScores:
     if not fit.family.is_binomial:
         raise ModelError("inference.needs_binomial", family=fit.family.name)
     scores, notices = _judged(fit, data)
-    scores = replace(scores, threads=fit.settings.access.threads or default_threads())
     return ModelScores(scores, classes_of(fit), data is not None, notices)
 
 
@@ -122,10 +120,7 @@ def _judged(fit: Fit, data: Table | None) -> tuple[Any, list[Notice]]:
     notices = dropped_notices(design.tally)
     if fit.schema.outcome.weights and not design.schema.outcome.weights:
         notices.append(Notice("unweighted", Message("validation.unweighted")))
-    if arbitrary:
-        names = [fit.schema.names[j] for j in fit.aliasing.columns]
-        wording = Message("inference.not_estimable", count=arbitrary, names=names)
-        notices.append(Notice("not_estimable", wording, serious=True))
+    notices += not_estimable(fit, arbitrary)
     warn(notices)
     return summary, [*data.notices, *notices]
 
@@ -136,6 +131,10 @@ def _summarise(judge: Judge, design: Design) -> tuple[Any, int, int]:
         if not (finite := np.isfinite(mu)).all():
             row = str(block.positions[finite.argmin()] + 1)
             raise DataError("validation.no_prediction", row=row, link=judge.family.link.name)
-        return judge.summarise(block, mu), block.size, int(np.count_nonzero(judge.arbitrary(block)))
+        return (
+            judge.summarise(block, mu),
+            block.size,
+            int(np.count_nonzero(arbitrary_rows(block, judge.dependency))),
+        )
 
     return design.reduce(task)

@@ -11,7 +11,7 @@ from betahat.arrays import Floats
 from betahat.errors import Notice, OptionError, check_choice
 from betahat.evaluation.result import approximate, count, weight_notices
 from betahat.evaluation.scores import Scores
-from betahat.inference.distribution import Tally, quantile_limits, quantiles
+from betahat.inference.tally import Tally, quantile_limits, quantiles
 
 CUTS = ("quantile", "fixed")
 MOST_GROUPS = 100_000

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from betahat.arrays import Floats
 from betahat.design.event import Classes
@@ -13,6 +12,7 @@ from betahat.errors import Notice
 from betahat.evaluation.groups import Groups, group_scores
 from betahat.evaluation.result import Evaluation
 from betahat.evaluation.scores import Scores
+from betahat.inference.tails import chi_squared_tail
 from betahat.language import Message
 
 _SMALL_EXPECTED = 5
@@ -81,7 +81,7 @@ def hosmer_lemeshow(
         notices=notices,
         statistic=statistic,
         df=df,
-        p_value=float(special.chdtrc(df, statistic)) if df and scores.whole else math.nan,
+        p_value=float(chi_squared_tail(statistic, df)) if df and scores.whole else math.nan,
         groups=grouped,
         terms=terms,
     )

@@ -14,7 +14,7 @@ from betahat.engine.state import State, Totals
 from betahat.evaluation.pairs import dot
 from betahat.evaluation.scores import in_threads
 from betahat.families import choose_family
-from betahat.inference.distribution import Tally
+from betahat.inference.tally import Tally
 from betahat.sources.source import add
 
 _RUN = 1 << 15
@@ -74,7 +74,7 @@ def _centred(events: Tally, others: Tally, threads: int) -> tuple[list[_Rows], f
     """Both classes with weights that add up to 1, and the mean logit that was taken off them."""
     total = events.total + others.total
     classes = in_threads(
-        lambda side: _Rows(special.logit(side[0].values), side[1], side[0].weights / total),
+        lambda side: _Rows(np.log(side[0].values / (1 - side[0].values)), side[1], side[0].weights / total),
         [(events, 1.0), (others, 0.0)],
         len(events.values) + len(others.values),
         threads,
@@ -107,9 +107,9 @@ def _maximum(classes: list[_Rows], start: Floats, threads: int) -> Floats:
 def _sums(level: float, slope: float, rows: _Rows) -> tuple[float, Floats, Floats]:
     """The deviance, score and information of a line."""
     x, y, weights = rows
-    deviance, score, weight = choose_family("binomial").working(
-        level + slope * x, np.full(len(x), y), weights
-    )
+    tails = choose_family("binomial").link.tails(level + slope * x)
+    deviance = -2 * dot(weights, tails.log_mu if y else tails.log_rest)
+    score, weight = weights * (tails.up if y else -tails.down), weights * tails.up * tails.down
     cross = dot(weight, x)
     information = np.array([[weight.sum(), cross], [cross, dot(weight, x * x)]])
-    return float(deviance.sum()), np.array([score.sum(), dot(score, x)]), information
+    return deviance, np.array([score.sum(), dot(score, x)]), information

@@ -7,9 +7,9 @@ import numpy as np
 
 from betahat.arrays import Floats
 from betahat.evaluation.scores import in_threads
-from betahat.inference.distribution import Tally
+from betahat.inference.tally import Tally
 
-_SWEEP = 1 << 15  # scores at a time: the temporaries stay in the cache
+SWEEP = 1 << 15  # scores at a time: the temporaries stay in the cache
 
 
 class Pairs(NamedTuple):
@@ -31,7 +31,7 @@ def count_pairs(events: Tally, others: Tally, threads: int = 1) -> Pairs:
     if len(events.values) > len(others.values):
         mirror = count_pairs(others, events, threads)
         return mirror._replace(concordant=mirror.discordant, discordant=mirror.concordant)
-    starts = range(0, len(events.values), _SWEEP)
+    starts = range(0, len(events.values), SWEEP)
     sweeps = in_threads(lambda start: _sweep(events, others, start), starts, len(events.values), threads)
     *sums, gaps = zip(*sweeps, strict=True)
     concordant, tied, discordant, event_squares, other_squares = map(math.fsum, sums)
@@ -56,9 +56,9 @@ def _sweep(events: Tally, others: Tally, start: int) -> tuple[float, ...]:
 
     A row's placement is the weight of the other class below it, plus half of that tied with it.
     """
-    cumulative = events.cumulative[start : start + _SWEEP + 1]
+    cumulative = events.cumulative[start : start + SWEEP + 1]
     before, through = cumulative[:-1], cumulative[1:]
-    below, up_to = others.ranks(events.values[start : start + _SWEEP])
+    below, up_to = others.ranks(events.values[start : start + SWEEP])
     weights = through - before
     tied, above, twice_placed = up_to - below, others.total - up_to, below + up_to
     # Summation by parts: passing an event lifts the squared placement of every other row above it.

@@ -8,7 +8,7 @@ import numpy as np
 from betahat.arrays import Floats
 from betahat.errors import Notice
 from betahat.evaluation.pairs import dot
-from betahat.evaluation.result import ratio
+from betahat.inference.result import ratio
 from betahat.printable import Printable
 
 

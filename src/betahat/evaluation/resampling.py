@@ -17,6 +17,7 @@ from scipy import special
 from betahat.arrays import Floats, Integers
 from betahat.design.block import Block
 from betahat.design.design import Design
+from betahat.inference.hashing import mix, uniform
 
 # How many of each row's units are picked, given the rows' keys and their units (None for one each).
 Picker: TypeAlias = Callable[[Integers, Floats | None], Floats]
@@ -94,7 +95,7 @@ class Resampling:
         if self.listed is None or self.strata is None:
             pickers: Iterator[Picker] = (partial(_in_fold, stream, fold, count) for fold in range(count))
         else:
-            shuffled = self.listed[np.lexsort((_uniform(stream, np.arange(len(self.listed))), self.strata))]
+            shuffled = self.listed[np.lexsort((uniform(stream, np.arange(len(self.listed))), self.strata))]
             pickers = (self._from_list(shuffled[fold::count]) for fold in range(count))
         return (Draw(pick, self.by_trial, True) for pick in pickers)
 
@@ -103,11 +104,11 @@ class Resampling:
         stream = self._stream(repeat)
         if self.listed is None:
             return Draw(partial(_in_sample, stream), self.by_trial, False)
-        chosen = (_uniform(stream, np.arange(len(self.listed))) * len(self.listed)).astype(np.intp)
+        chosen = (uniform(stream, np.arange(len(self.listed))) * len(self.listed)).astype(np.intp)
         return Draw(self._from_list(self.listed[chosen]), self.by_trial, False)
 
     def _stream(self, repeat: int) -> int:
-        return int(_mix(int(_mix(self.seed, np.zeros(1, np.intp))[0]), np.array([repeat]))[0])
+        return int(mix(int(mix(self.seed, np.zeros(1, np.intp))[0]), np.array([repeat]))[0])
 
     def _from_list(self, chosen: Integers) -> Picker:
         counts = np.bincount(chosen, minlength=self.keys).astype(float)
@@ -129,26 +130,10 @@ def _units(block: Block, by_trial: bool) -> list[tuple[Integers, Floats | None]]
     return [(keys, trials - events), (keys + 1, events)]
 
 
-def _mix(stream: int, keys: Integers) -> NDArray[np.uint64]:
-    """SplitMix64 (Steele, Lea and Flood, 2014), whose every output can be had without those before it."""
-    bits = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    bits += np.uint64((stream + 0x9E3779B97F4A7C15) % 2**64)
-    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(multiplier)
-    bits ^= bits >> np.uint64(31)
-    return bits
-
-
-def _uniform(stream: int, keys: Integers) -> Floats:
-    """A number inside (0, 1) for each key."""
-    return ((_mix(stream, keys) >> np.uint64(12)).view(np.int64) + 0.5) * 2.0**-52
-
-
 def _in_fold(stream: int, fold: int, folds: int, keys: Integers, units: Floats | None) -> Floats:
     if units is None:  # the usual case, without a detour through floating point
         first, after = (2**64 * edge // folds for edge in (fold, fold + 1))
-        return (_mix(stream, keys) - np.uint64(first) < np.uint64(after - first)).astype(float)
+        return (mix(stream, keys) - np.uint64(first) < np.uint64(after - first)).astype(float)
 
     def of_many(keys: Integers, left: Floats) -> Floats:
         for earlier in range(fold + 1):  # each fold takes its share of what those before it left
@@ -161,7 +146,15 @@ def _in_fold(stream: int, fold: int, folds: int, keys: Integers, units: Floats |
 
 
 def _in_sample(stream: int, keys: Integers, units: Floats | None) -> Floats:
-    return _count(stream, keys, units, _POISSON_STEPS.searchsorted, partial(_about, stream))
+    return _count(stream, keys, units, _poisson, partial(_about, stream))
+
+
+def _poisson(uniforms: Floats) -> Floats:
+    """Counts of mean one. A few comparisons settle nearly all, far sooner than a search would."""
+    counts = (uniforms > _POISSON_STEPS[:3, None]).sum(axis=0, dtype=np.int8).astype(float)
+    rare = np.flatnonzero(uniforms > _POISSON_STEPS[3])
+    counts[rare] = _POISSON_STEPS.searchsorted(uniforms[rare])
+    return counts
 
 
 def _count(
@@ -173,12 +166,12 @@ def _count(
 ) -> Floats:
     """The sum over each row's units of `of_one` on a uniform number."""
     if units is None:
-        return of_one(_uniform(stream, keys)).astype(float)
+        return of_one(uniform(stream, keys)).astype(float)
     counts, many = np.zeros(len(keys)), units > _MOST_DRAWN
     counts[many] = of_many(keys[many], units[many])
     rows, trial = np.flatnonzero((units > 0) & ~many), 0
     while len(rows):
-        counts[rows] += of_one(_uniform(stream + trial, keys[rows])).astype(float)
+        counts[rows] += of_one(uniform(stream + trial, keys[rows])).astype(float)
         trial += 1
         rows = rows[units[rows] > trial]
     return counts
@@ -186,4 +179,4 @@ def _count(
 
 def _about(stream: int, keys: Integers, mean: Floats, dispersion: float = 1.0) -> Floats:
     """Counts that are close to normal, with a variance of `dispersion` times their mean."""
-    return np.maximum(np.rint(mean + np.sqrt(mean * dispersion) * special.ndtri(_uniform(stream, keys))), 0)
+    return np.maximum(np.rint(mean + np.sqrt(mean * dispersion) * special.ndtri(uniform(stream, keys))), 0)

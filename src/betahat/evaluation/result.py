@@ -45,11 +45,6 @@ def count(weight: float, whole: bool) -> float:
     return round(weight) if whole else float(weight)
 
 
-def ratio(numerator: float, denominator: float) -> float:
-    """A quotient that is NaN when there is nothing to divide by."""
-    return numerator / denominator if denominator else float("nan")
-
-
 def exact_interval(successes: ArrayLike, failures: ArrayLike, level: float) -> tuple[Floats, Floats]:
     """Clopper and Pearson's (1934) limits for proportions."""
     yes, no, tail = np.asarray(successes, dtype=float), np.asarray(failures, dtype=float), (1 - level) / 2

@@ -7,7 +7,6 @@ from numbers import Real
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from betahat.arrays import Floats
 from betahat.design.event import Classes
@@ -16,6 +15,7 @@ from betahat.evaluation.pairs import count_pairs
 from betahat.evaluation.result import Evaluation, approximate, count, weight_notices
 from betahat.evaluation.scores import Scores
 from betahat.inference.bins import run_edges
+from betahat.inference.tails import critical_value
 from betahat.language import Message
 
 
@@ -45,7 +45,7 @@ class Roc(Evaluation):
         check_level(level)
         if math.isnan(self.std_error):
             return math.nan, math.nan
-        margin = float(special.ndtri((1 + level) / 2)) * self.std_error
+        margin = critical_value(level) * self.std_error
         return max(self.auc - margin, 0.0), min(self.auc + margin, 1.0)
 
     @cached_property

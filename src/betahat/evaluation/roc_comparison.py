@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from numpy.typing import NDArray
 
 from betahat.arrays import Floats, Mask
 from betahat.errors import DataError, Notice, OptionError, check_level
-from betahat.evaluation.pairs import dot
-from betahat.evaluation.result import Evaluation, approximate, ratio, weight_notices
+from betahat.evaluation.pairs import SWEEP, dot
+from betahat.evaluation.result import Evaluation, approximate, weight_notices
 from betahat.evaluation.roc import Roc
 from betahat.evaluation.scores import EVENT, OTHER, Scores, in_threads
-from betahat.inference.distribution import Part, Tally
+from betahat.inference.distribution import Part
+from betahat.inference.result import ratio
+from betahat.inference.tails import critical_value, two_sided
+from betahat.inference.tally import Tally
 from betahat.language import Message, using
 
 
@@ -33,15 +36,15 @@ class RocComparison(Evaluation):
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The lower and upper limits of the difference."""
         check_level(level)
-        margin = float(special.stdtrit(self.df, (1 + level) / 2)) * self.std_error
+        margin = critical_value(level, self.df) * self.std_error
         return self.difference - margin, self.difference + margin
 
 
 class _Rows(NamedTuple):
     """One set of scores on the rows that both share."""
 
-    events: Part
-    others: Part
+    parts: tuple[Part, Part]  # of the events, and of the others
+    tallies: tuple[Tally, Tally]
 
 
 def compare_roc(a: Roc, b: Roc, *, paired: bool | None = None, lang: str | None = None) -> RocComparison:
@@ -60,7 +63,7 @@ def compare_roc(a: Roc, b: Roc, *, paired: bool | None = None, lang: str | None 
         if shared:
             aucs, variance = _paired(*shared, min(a.scores.threads, b.scores.threads))
             df = math.inf
-            if sum(len(part.values) for part in shared[0]) < max(a.scores.size, b.scores.size):
+            if sum(len(part.values) for part in shared[0].parts) < max(a.scores.size, b.scores.size):
                 notices.append(Notice("rows_dropped", Message("evaluation.shared_rows")))
         else:
             aucs, variance = (a.auc, b.auc), a.std_error**2 + b.std_error**2
@@ -85,7 +88,7 @@ def compare_roc(a: Roc, b: Roc, *, paired: bool | None = None, lang: str | None 
         std_error=std_error,
         statistic=statistic,
         df=df,
-        p_value=float(2 * special.stdtr(df, -abs(statistic))),
+        p_value=float(two_sided(statistic, df)),
         paired=bool(shared),
         difference_error=error,
     )
@@ -112,17 +115,20 @@ def _shared_rows(a: Scores, b: Scores) -> tuple[_Rows, _Rows] | None:
     kept = (outcomes[0] > 0) & (outcomes[1] > 0)
     if (kept & (outcomes[0] != outcomes[1])).any():
         return None
-    first, second = (
-        _Rows(
-            _select(s.events.joined(), kept[rows & EVENT > 0]),
-            _select(s.others.joined(), kept[rows & OTHER > 0]),
-        )
-        for s, rows in zip((a, b), outcomes, strict=True)
-    )
+    first, second = (_kept_rows(scores, rows, kept) for scores, rows in zip((a, b), outcomes, strict=True))
     agree = all(
-        len(x.values) and np.array_equal(_weights(x), _weights(y)) for x, y in zip(first, second, strict=True)
+        len(x.values) and (x.weights is y.weights or np.array_equal(_weights(x), _weights(y)))
+        for x, y in zip(first.parts, second.parts, strict=True)
     )
     return (first, second) if agree else None
+
+
+def _kept_rows(scores: Scores, outcomes: NDArray[np.uint8], kept: Mask) -> _Rows:
+    events, others = scores.events.joined(), scores.others.joined()
+    if np.count_nonzero(kept) == np.count_nonzero(outcomes):
+        return _Rows((events, others), scores.tallies)
+    events, others = _select(events, kept[outcomes & EVENT > 0]), _select(others, kept[outcomes & OTHER > 0])
+    return _Rows((events, others), (Tally.of(*events), Tally.of(*others)))
 
 
 def _select(part: Part, rows: Mask) -> Part:
@@ -135,22 +141,22 @@ def _weights(part: Part) -> Floats:
 
 def _paired(a: _Rows, b: _Rows, threads: int) -> tuple[tuple[float, float], float]:
     """Both areas, and the variance of their difference."""
-    sides = [(a.events, a.others), (b.events, b.others), (a.others, a.events), (b.others, b.events)]
-    placed = in_threads(
-        lambda side: _placements(*side), sides, len(a.events.values) + len(a.others.values), threads
+    size = sum(len(part.values) for part in a.parts)
+    ours, theirs = in_threads(
+        lambda rows: list(map(_placements, rows.parts, rows.tallies[::-1])), (a, b), size, threads
     )
-    weights = _weights(a.events)
-    first, second = (dot(weights, placements) / float(weights.sum()) for placements in placed[:2])
-    variance = _variance_of_mean(placed[0] - placed[1], weights)
-    return (first, second), variance + _variance_of_mean(placed[2] - placed[3], _weights(a.others))
+    weights = [_weights(part) for part in a.parts]
+    first, second = (dot(weights[0], placed[0]) / float(weights[0].sum()) for placed in (ours, theirs))
+    return (first, second), sum(_variance_of_mean(ours[k] - theirs[k], weights[k]) for k in range(2))
 
 
-def _placements(rows: Part, rivals: Part) -> Floats:
+def _placements(rows: Part, rivals: Tally) -> Floats:
     """For each row, the share of `rivals` below it, with half of those tied."""
-    tally, order = Tally.of(*rivals), rows.values.argsort()
-    below, up_to = tally.ranks(rows.values[order])
-    placements = np.empty(len(order))
-    placements[order] = (below + up_to) / (2 * tally.total)
+    order, placements = rows.values.argsort(), np.empty(len(rows.values))
+    for start in range(0, len(order), SWEEP):
+        run = order[start : start + SWEEP]
+        below, up_to = rivals.ranks(rows.values.take(run))
+        placements[run] = (below + up_to) / (2 * rivals.total)
     return placements
 
 

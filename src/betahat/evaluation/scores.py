@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from betahat.arrays import Floats
 from betahat.design.event import Classes
 from betahat.errors import DataError
-from betahat.inference.distribution import Distribution, Tally
+from betahat.inference.distribution import Distribution
+from betahat.inference.tally import Tally
 from betahat.sources.threads import map_reduce
 
 Item = TypeVar("Item")

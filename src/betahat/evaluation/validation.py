@@ -22,7 +22,8 @@ from betahat.evaluation.regression import RegressionErrors
 from betahat.evaluation.resampling import MOST_LISTED, Draw, Resampling
 from betahat.evaluation.roc import roc
 from betahat.evaluation.scores import Scores
-from betahat.inference.savable import Savable
+from betahat.inference.result import Savable
+from betahat.inference.scoring import arbitrary_rows
 from betahat.language import Message
 from betahat.progress import Advance, progress
 from betahat.sources.source import add
@@ -110,7 +111,7 @@ class _Run:
             for judge, draw in pairs:
                 block = draw.picked(whole) if draw else whole
                 mu = judge.means(block)
-                keep = np.isfinite(mu) & ~judge.arbitrary(block)
+                keep = np.isfinite(mu) & ~arbitrary_rows(block, judge.dependency)
                 lost = block.size - int(np.count_nonzero(keep))
                 part = judge.summarise(block.where(keep) if lost else block, mu[keep] if lost else mu), lost
                 total = part if total is None else add(total, part)

@@ -10,8 +10,8 @@ from betahat.arrays import Floats, Integers, Mask
 from betahat.engine.fit import Fit
 from betahat.errors import Notice, OptionError, check_choice, warn
 from betahat.inference.orthonormal import Orthonormal
+from betahat.inference.result import term_table
 from betahat.inference.submodels import revives_aliased, submodels
-from betahat.inference.tables import term_table
 from betahat.inference.tails import chi_squared_tail, f_tail
 from betahat.language import Message
 

@@ -17,6 +17,7 @@ from betahat.engine import algebra
 from betahat.engine.fit import Fit
 from betahat.errors import ModelError
 from betahat.inference.result import Spoken
+from betahat.inference.shapiro import shapiro_wilk
 from betahat.inference.tails import chi_squared_tail
 
 SHAPIRO_ROWS = 5000
@@ -62,9 +63,9 @@ def unit_residuals(fit: Fit, test: str) -> Callable[[Block], Floats]:
     theta, scale = fit.theta, sqrt(fit.totals.rows / fit.deviance)
 
     def of_block(block: Block) -> Floats:
-        return (block.y - block.eta(theta)) * (
-            scale if block.weights is None else scale * np.sqrt(block.weights)
-        )
+        residuals = block.y - block.eta(theta)
+        residuals *= scale if block.weights is None else scale * np.sqrt(block.weights)
+        return residuals
 
     return of_block
 
@@ -116,15 +117,13 @@ def normality(fit: Fit) -> Normality:
     skewness = (third - 3 * mean * second + 2 * mean**3) / variance**1.5
     kurtosis = (fourth - 4 * mean * third + 6 * mean**2 * second - 3 * mean**4) / variance**2 - 3
     if few:
-        from scipy.stats import shapiro  # slow to import
-
-        statistic, p_value = shapiro(np.concatenate(pieces))
+        statistic, p_value = shapiro_wilk(np.concatenate(pieces))
     else:
         statistic = rows * (skewness**2 / 6 + kurtosis**2 / 24)
-        p_value = chi_squared_tail(statistic, 2)
+        p_value = float(chi_squared_tail(statistic, 2))
     return Normality(
         statistic=float(statistic),
-        p_value=float(p_value),
+        p_value=p_value,
         method="shapiro_wilk" if few else "jarque_bera",
         skewness=float(skewness),
         excess_kurtosis=float(kurtosis),

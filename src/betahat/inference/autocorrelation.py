@@ -5,6 +5,7 @@ the fit dropped are skipped, and a weighted model's rows are multiplied by the r
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import pi, sqrt
 from typing import Any
 
@@ -17,6 +18,7 @@ from betahat.engine.fit import Fit
 from betahat.errors import check_choice
 from betahat.inference.assumptions import unit_residuals
 from betahat.inference.result import Spoken
+from betahat.language import using
 
 ALTERNATIVES = ("greater", "two-sided", "less")
 EXACT_ROWS = 100  # from here on, lmtest too takes the normal approximation
@@ -30,15 +32,28 @@ class DurbinWatson(Spoken):
     """`method` is "exact" or "normal". The `alternative` "greater" is a positive autocorrelation."""
 
     statistic: float
-    p_value: float
     method: str
     alternative: str
     autocorrelation: float  # of neighbouring residuals
+    _fit: Fit
+
+    @cached_property
+    def p_value(self) -> float:
+        """Found when first asked for: it takes a pass over every column, several times the statistic's."""
+        with using(self.lang):
+            below, above = (_exact_tails if self.method == "exact" else _normal_tails)(
+                self._fit, self.statistic
+            )
+        return {"greater": below, "less": above, "two-sided": 2 * min(below, above)}[self.alternative]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the p-value, and none of the rows."""
+        return vars(self) | {"p_value": self.p_value, "_fit": None}
 
 
 @dataclass
 class _Run:
-    """Consecutive rows of the columns and then the residual. Runs merge in row order."""
+    """Consecutive rows of some columns. Runs merge in row order."""
 
     head: Floats  # the first two rows, or as many as there are
     tail: Floats  # the last two
@@ -46,10 +61,11 @@ class _Run:
     second: Floats  # and of the second
 
     @classmethod
-    def of(cls, rows: Any) -> "_Run":
-        """`rows` is a dense or a sparse matrix."""
+    def of(cls, rows: Any, twice: bool = True) -> "_Run":
+        """`rows` is a dense or a sparse matrix. Without `twice`, `second` means nothing."""
         steps = rows[1:] - rows[:-1]
-        parts = rows[:2].copy(), rows[-2:].copy(), _squared(steps), _squared(steps[1:] - steps[:-1])
+        bends = steps[1:] - steps[:-1] if twice else steps[:0]
+        parts = rows[:2].copy(), rows[-2:].copy(), _squared(steps), _squared(bends)
         return cls(*(part if isinstance(part, np.ndarray) else part.toarray() for part in parts))
 
     def __add__(self, other: "_Run") -> "_Run":
@@ -64,23 +80,14 @@ def durbin_watson(fit: Fit, alternative: str = "greater") -> DurbinWatson:
     """The rows are taken in the order of the input."""
     check_choice("alternative", alternative, ALTERNATIVES)
     of_block, rows = unit_residuals(fit, "durbin_watson()"), fit.totals.rows
-    if exact := rows < EXACT_ROWS:
-        whole = np.vstack(fit.design.reduce(lambda block: [_dense(block, of_block(block))]))
-        run = _Run.of(whole)
-    else:
-        sparse = fit.rank - len(fit.schema.dense_columns) > _MOST_DUMMIES
-        lay_out, outputs = _sparse if sparse else _dense, 0 if sparse else 3 * fit.rank
-        run = fit.design.reduce(lambda block: _Run.of(lay_out(block, of_block(block))), outputs=outputs)
-    statistic = float(run.first[-1, -1] / rows)
-    below, above = _exact_tails(whole[:, :-1], statistic) if exact else _normal_tails(fit, run, statistic)
+    run = fit.design.reduce(lambda block: _Run.of(of_block(block)[:, None], twice=False))
+    statistic = float(run.first[0, 0] / rows)
     return DurbinWatson(
         statistic=statistic,
-        p_value={"greater": below, "less": above, "two-sided": 2 * min(below, above)}[alternative],
-        method="exact" if exact else "normal",
+        method="exact" if rows < EXACT_ROWS else "normal",
         alternative=alternative,
-        autocorrelation=float(
-            1 - statistic / 2 - (run.head[0, -1] ** 2 + run.tail[-1, -1] ** 2) / (2 * rows)
-        ),
+        autocorrelation=float(1 - statistic / 2 - (run.head[0, 0] ** 2 + run.tail[-1, 0] ** 2) / (2 * rows)),
+        _fit=fit,
     )
 
 
@@ -88,38 +95,35 @@ def _squared(rows: Any) -> Any:
     return np.dot(rows.T, rows) if isinstance(rows, np.ndarray) else rows.T @ rows
 
 
-def _dense(block: Block, residuals: Floats) -> Floats:
-    """(rows, width + 1). The residuals take the place of the block's bin."""
-    columns = np.empty((block.width + 1, block.size))
-    if block.strips:
-        columns[:-1] = block.matrix().T
-    else:
-        columns[block.dense_slots] = block.dense
-    if block.weights is not None:
-        columns[:-1] *= np.sqrt(block.weights)
-    columns[-1] = residuals
-    return columns.T
+def _dense(block: Block) -> Floats:
+    """(rows, width), times the roots of the weights."""
+    columns = block.dense.T if np.array_equal(block.dense_slots, np.arange(block.width)) else block.matrix()
+    return columns if block.weights is None else columns * np.sqrt(block.weights)[:, None]
 
 
-def _sparse(block: Block, residuals: Floats) -> Any:
+def _sparse(block: Block) -> Any:
     from scipy import sparse
 
     ones = np.ones(block.size)
     slots = np.vstack(
         [np.repeat(block.dense_slots[:, None], block.size, axis=1), *(s.slots[s.cells] for s in block.strips)]
     )
-    values = np.vstack([block.dense, *(strip.times(ones) for strip in block.strips)]) * (slots < block.width)
+    values = np.vstack([block.dense, *(strip.times(ones) for strip in block.strips)])
     values *= ones if block.weights is None else np.sqrt(block.weights)
-    values, slots = np.vstack([values, residuals]), np.vstack([slots, np.full(block.size, block.width)])
     starts = np.arange(block.size + 1) * len(slots)
-    return sparse.csr_array((values.T.ravel(), slots.T.ravel(), starts), (block.size, block.width + 1))
+    return sparse.csr_array((values.T.ravel(), slots.T.ravel(), starts), (block.size, block.width + 1))[
+        :, :-1
+    ]
 
 
-def _normal_tails(fit: Fit, run: _Run, statistic: float) -> tuple[float, float]:
+def _normal_tails(fit: Fit, statistic: float) -> tuple[float, float]:
     """From the statistic's exact mean and variance, which are traces of A and A² in the residuals' space."""
     rows, df = fit.totals.rows, fit.df_residual
+    sparse = fit.rank - len(fit.schema.dense_columns) > _MOST_DUMMIES
+    lay_out, outputs = (_sparse, 0) if sparse else (_dense, 3 * fit.rank)
+    run = fit.design.reduce(lambda block: _Run.of(lay_out(block)), outputs=outputs)
     ends = np.vstack([np.diff(run.head, axis=0), np.diff(run.tail, axis=0)])
-    once, twice = run.first[:-1, :-1] @ fit.covariance, (run.second + _squared(ends))[:-1, :-1]
+    once, twice = run.first @ fit.covariance, run.second + _squared(ends)
     trace = 2 * (rows - 1) - once.trace()
     trace_of_square = 2 * (3 * rows - 4) - 2 * np.vdot(twice, fit.covariance) + np.vdot(once, once.T)
     variance = 2 * (trace_of_square - trace**2 / df) / (df * (df + 2))
@@ -127,7 +131,8 @@ def _normal_tails(fit: Fit, run: _Run, statistic: float) -> tuple[float, float]:
     return float(special.ndtr(z)), float(special.ndtr(-z))
 
 
-def _exact_tails(columns: Floats, statistic: float) -> tuple[float, float]:
+def _exact_tails(fit: Fit, statistic: float) -> tuple[float, float]:
+    columns = np.vstack(fit.design.reduce(lambda block: [_dense(block)]))
     free = np.linalg.qr(columns, mode="complete")[0][:, columns.shape[1] :]
     weights = np.linalg.eigvalsh(_squared(np.diff(free, axis=0))) - statistic
     if np.abs(weights).max() < 1e-12:  # the design leaves the statistic no room to vary

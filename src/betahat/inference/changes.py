@@ -38,22 +38,21 @@ def find_changes(design: Design) -> list[Change]:
     """One for each column of the data, and for each variable that moves only in steps, such as `I(x > 3)`."""
     schema, head = design.schema, design.head()
     names = columns_of([variable.expr for variable in schema.variables])
-    numbers = [column(name) for name in names if schema.kinds[name] == "number"]
-    numbers += [v.expr for v in schema.variables if not v.levels and len(v.suffixes) == 1]
-    binary = binary_among(design, numbers)
+    binary = binary_numbers(design, [column(name) for name in names if schema.kinds[name] == "number"])
     changes = (change for name in names for change in _of_column(design, head, column(name), binary))
     return list({change.reach.target: change for change in changes}.values())
 
 
-def binary_among(design: Design, numbers: Iterable[Expr]) -> set[Expr]:
-    """The expressions that are 0 or 1 in every row."""
+def binary_numbers(design: Design, further: Iterable[Expr] = ()) -> set[Expr]:
+    """Those of the model's numbers, and of any `further` ones, that are 0 or 1 in every row."""
+    numbers = [v.expr for v in design.schema.variables if not v.levels and len(v.suffixes) == 1]
     learned = design.schema.learned
 
     def survivors(block: Block, exprs: tuple[Expr, ...]) -> set[Expr]:
         parts = read_values(exprs, source_rows(block, exprs), learned).parts
         return {expr for expr, part in parts.items() if np.all((part == 0) | (part == 1))}
 
-    left = tuple(survivors(design.head(), tuple(numbers)))
+    left = tuple(survivors(design.head(), (*further, *numbers)))
     return design.reduce(lambda block: survivors(block, left), set.intersection) if left else set()
 
 

@@ -9,7 +9,7 @@ from betahat.arrays import Floats, Integers
 from betahat.engine import algebra
 from betahat.engine.fit import Fit
 from betahat.inference.orthonormal import Orthonormal
-from betahat.inference.tables import term_table
+from betahat.inference.result import term_table
 
 
 def vif_table(fit: Fit) -> pl.DataFrame:

@@ -11,7 +11,8 @@ import numpy as np
 
 from betahat.arrays import Floats
 from betahat.design.schema import INTERCEPT, Schema
-from betahat.errors import OptionError, quoted, suggestion
+from betahat.errors import OptionError, quoted
+from betahat.inference.intervals import unknown_term
 
 _LONGEST = 20_000  # characters
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -63,7 +64,7 @@ def _rows(schema: Schema, item: Any) -> list[Floats]:
     row, spellings = np.zeros(len(schema.names) + 1), _spellings(schema)
     for name, weight in zip(item, weights, strict=True):
         if name not in spellings:
-            raise _unknown(schema, str(name))
+            raise unknown_term(schema, str(name))
         row[spellings[name]] += weight
     return [row]
 
@@ -106,7 +107,7 @@ def _tokens(schema: Schema, spellings: Mapping[str, int], text: str) -> Iterator
         if other:
             if not any(character.isalpha() for character in other):
                 raise OptionError("testing.unreadable", text=text)
-            raise _unknown(schema, other if "(" in other else other.rstrip(")"))
+            raise unknown_term(schema, other if "(" in other else other.rstrip(")"))
         yield operator or (_unit(size, spellings[name]) if name else _unit(size, -1, float(number)))
 
 
@@ -146,8 +147,3 @@ def _numbers(values: Any) -> Floats | None:
     except (TypeError, ValueError):
         return None
     return numbers if np.isfinite(numbers).all() else None
-
-
-def _unknown(schema: Schema, name: str) -> OptionError:
-    names = schema.names
-    return OptionError("inference.unknown_term", name=name, hint=suggestion(name, names), terms=quoted(names))

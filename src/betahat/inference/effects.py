@@ -16,8 +16,8 @@ from betahat.errors import Notice, check_level, quoted, warn
 from betahat.families.links import Link
 from betahat.inference.changes import Change, find_changes
 from betahat.inference.covariance import Covariance
-from betahat.inference.scoring import Scorer
-from betahat.inference.tables import term_table
+from betahat.inference.result import term_table
+from betahat.inference.scoring import dependency_of
 from betahat.inference.tails import critical_value, two_sided
 from betahat.language import Message
 
@@ -53,7 +53,7 @@ class _Model:
     # Unequal positive numbers at the columns whose estimates are infinite, and aliased; 0 elsewhere.
     infinite: Floats
     aliased: Floats
-    dependency: Floats | None  # see `Scorer`
+    dependency: Floats | None  # see `dependency_of`
     repeats_rows: bool
 
     def knows(self, columns: Integers) -> bool:
@@ -196,7 +196,7 @@ def _averages(fit: Fit, changes: list[Change]) -> _Sums:
         centres=fit.basis.centres,
         infinite=marks * (~np.isfinite(fit.estimates) & ~aliased),
         aliased=marks * aliased,
-        dependency=Scorer.of(fit).dependency,
+        dependency=dependency_of(fit),
         repeats_rows=fit.family.is_binomial,
     )
 

@@ -10,8 +10,7 @@ from betahat.engine.fit import Fit
 from betahat.errors import ModelError, Notice, OptionError, check_choice, check_level, quoted
 from betahat.inference.combinations import Combinations
 from betahat.inference.covariance import Covariance
-from betahat.inference.result import Spoken
-from betahat.inference.tables import term_table
+from betahat.inference.result import Spoken, term_table
 from betahat.inference.tails import chi_squared_tail, critical_value, f_tail, two_sided
 from betahat.language import Language, Message
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from betahat.arrays import Floats
+from betahat.design.schema import Schema
 from betahat.engine.fit import Fit
 from betahat.errors import (
     ModelError,
@@ -22,8 +23,8 @@ from betahat.errors import (
 )
 from betahat.inference.covariance import Covariance
 from betahat.inference.profile import Profile
+from betahat.inference.result import term_table
 from betahat.inference.spline import spline_limits
-from betahat.inference.tables import term_table
 from betahat.inference.tails import two_sided
 from betahat.inference.wald import wald_limits, wald_statistics
 from betahat.language import Message
@@ -91,13 +92,17 @@ def units_of(fit: Fit, per: Mapping[str, float] | None) -> Floats:
     for name, unit in (per or {}).items():
         term = name if name in names else f"`{name}`"
         if term not in names:
-            raise OptionError(
-                "inference.unknown_term", name=name, hint=suggestion(str(name), names), terms=quoted(names)
-            )
+            raise unknown_term(fit.schema, str(name))
         if not (isinstance(unit, Real) and 0 < float(unit) < np.inf):
             raise OptionError("inference.bad_per", value=repr(per))
         units[names.index(term)] = unit
     return units
+
+
+def unknown_term(schema: Schema, name: str) -> OptionError:
+    """The refusal of a name that is no coefficient's."""
+    names = schema.names
+    return OptionError("inference.unknown_term", name=name, hint=suggestion(name, names), terms=quoted(names))
 
 
 def choose_method(fit: Fit, covariance: Covariance, method: str | None) -> str:

@@ -15,7 +15,7 @@ from betahat.design.outcome import Outcome
 from betahat.design.schema import Schema, Strand, Variable
 from betahat.engine.fit import Fit
 from betahat.errors import OptionError, quoted, suggestion
-from betahat.inference.changes import binary_among, is_grouping
+from betahat.inference.changes import binary_numbers, is_grouping
 
 
 class Line(NamedTuple):
@@ -41,8 +41,7 @@ class Section:
 def find_sections(fit: Fit, units: Floats) -> list[Section]:
     """A section for each term. A 0/1 number has two levels, unless `units` scales it."""
     schema, terms = fit.schema, fit.schema.formula.terms
-    numbers = [v.expr for v in schema.variables if not v.levels and len(v.suffixes) == 1]
-    binary = binary_among(fit.rows, numbers)
+    binary = binary_numbers(fit.rows)
     counts = fit.rows.uncentred().reduce(_count)
     readers = Counter(name for expr in schema.predictors for name in expr.columns)
     strands: dict[int, list[Strand]] = {}

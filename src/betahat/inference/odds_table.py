@@ -19,7 +19,7 @@ from betahat.inference.hypothesis import wald_test
 from betahat.inference.intervals import Intervals, check_logit, intervals, units_of
 from betahat.inference.odds_rows import Section, check_labels, find_sections
 from betahat.inference.orthonormal import Orthonormal
-from betahat.inference.savable import Savable
+from betahat.inference.result import Savable
 from betahat.inference.submodels import submodels
 from betahat.inference.tails import chi_squared_tail
 from betahat.language import Message

@@ -51,18 +51,11 @@ class Scorer:
     basis: Basis
     predictor: Predictor
     covariance: Floats | None  # of theta, if variances are wanted
-    dependency: (
-        Floats | None
-    )  # of centred columns: at most 1 in size on rows that are aliased as the fit's were
+    dependency: Floats | None  # see `dependency_of`
 
     @classmethod
     def of(cls, fit: Fit, covariance: Floats | None = None) -> "Scorer":
-        aliasing, dependency = fit.aliasing, None
-        if count := len(aliasing.columns):
-            # Unequal shares keep two broken dependencies from cancelling.
-            shares = (1 + np.arange(count) * GOLDEN % 1) / (2 * count)
-            dependency = (shares / np.maximum(aliasing.tolerances, 1e-100)) @ aliasing.null
-        return cls(fit.schema, fit.basis, fit.predictor, covariance, dependency)
+        return cls(fit.schema, fit.basis, fit.predictor, covariance, dependency_of(fit))
 
     def numbers(self, block: Block) -> Floats:
         """(1 or 2, rows) for a block of the centred design."""
@@ -78,7 +71,7 @@ class Scorer:
         block = encode(
             self.schema, self.basis.centres, values if unusable is None else values.where(~unusable)
         )
-        arbitrary = 0 if self.dependency is None else np.count_nonzero(np.abs(block.dot(self.dependency)) > 1)
+        arbitrary = np.count_nonzero(arbitrary_rows(block, self.dependency))
         return [block.spread(self.numbers(block))], problems, int(arbitrary)
 
     def _screen(self, values: Values) -> tuple[list[Problem], Mask | None]:
@@ -123,8 +116,26 @@ def score_rows(
     scorer, needed = Scorer.of(fit, covariance), fit.schema.predictors if exprs is None else exprs
     size = block_rows(len(fit.schema.dense_columns) * (1 if covariance is None else 2))
     pieces, problems, arbitrary = inputs.source.reduce(lambda rows: scorer.run(rows, needed), add, size)
+    return Scored(np.concatenate(pieces, axis=1), problems, not_estimable(fit, arbitrary))
+
+
+def dependency_of(fit: Fit) -> Floats | None:
+    """A combination of centred columns that is at most 1 in size on rows aliased as the fit's were."""
+    aliasing = fit.aliasing
+    if not (count := len(aliasing.columns)):
+        return None
+    # Unequal shares keep two broken dependencies from cancelling.
+    shares = (1 + np.arange(count) * GOLDEN % 1) / (2 * count)
+    return (shares / np.maximum(aliasing.tolerances, 1e-100)) @ aliasing.null
+
+
+def arbitrary_rows(block: Block, dependency: Floats | None) -> Mask:
+    """The rows about which the fitted ones say nothing, such as those of a level that they lack."""
+    return np.zeros(block.size, bool) if dependency is None else np.abs(block.dot(dependency)) > 1
+
+
+def not_estimable(fit: Fit, count: int) -> list[Notice]:
+    """The notice for so many `arbitrary_rows`, if there are any."""
     names = [fit.schema.names[j] for j in fit.aliasing.columns]
-    notice = Notice(
-        "not_estimable", Message("inference.not_estimable", count=arbitrary, names=names), serious=True
-    )
-    return Scored(np.concatenate(pieces, axis=1), problems, [notice] if arbitrary else [])
+    wording = Message("inference.not_estimable", count=count, names=names)
+    return [Notice("not_estimable", wording, serious=True)] if count else []

@@ -14,6 +14,7 @@ from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.engine.fit import Fit
 from betahat.inference.clusters import column_sums
+from betahat.inference.hashing import mix
 
 
 class Sketch(NamedTuple):
@@ -74,9 +75,5 @@ def _unused(design: Design) -> Integers:
 
 def _scattered(places: Integers) -> Floats:
     """A number of size 1 to 2 and either sign for each place, with no pattern that data could share."""
-    mixed = places.astype(np.uint64) + np.uint64(1)
-    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
-        mixed *= np.uint64(multiplier)
-        mixed ^= mixed >> np.uint64(31)
-    signed = mixed.view(np.int64) * 2.0**-63
+    signed = mix(0, places).view(np.int64) * 2.0**-63
     return signed + np.copysign(1, signed)

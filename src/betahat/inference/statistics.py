@@ -1,10 +1,11 @@
 """The figures that describe a model as a whole."""
 
-from math import expm1, log, nan, sqrt
+from math import expm1, log, sqrt
 
 from scipy import special
 
 from betahat.engine.fit import Fit
+from betahat.inference.result import ratio
 from betahat.inference.tails import f_tail
 
 _GAUSSIAN_ITERATIONS = 2  # R's glm solves once, and once more to see that nothing changes
@@ -32,17 +33,17 @@ def model_statistics(fit: Fit) -> dict[str, float]:
     elif family.name == "binomial":
         figures |= _binomial(fit)
     elif family.name == "poisson":
-        figures["mcfadden"] = _share(fit.explained, fit.explained - 2 * fit.log_likelihood)
+        figures["mcfadden"] = ratio(fit.explained, fit.explained - 2 * fit.log_likelihood)
     return {name: value if isinstance(value, int) else float(value) for name, value in figures.items()}
 
 
 def _linear(fit: Fit) -> dict[str, float]:
     """Without an intercept, these compare the model with zero rather than with the mean, as in R."""
-    df_model, unexplained = fit.df_null - fit.df_residual, _share(fit.deviance, fit.null_deviance)
+    df_model, unexplained = fit.df_null - fit.df_residual, ratio(fit.deviance, fit.null_deviance)
     figures = {
         "sigma": sqrt(fit.dispersion),
-        "r_squared": _share(fit.explained, fit.null_deviance),
-        "adj_r_squared": 1 - unexplained * _share(fit.df_null, fit.df_residual),
+        "r_squared": ratio(fit.explained, fit.null_deviance),
+        "adj_r_squared": 1 - unexplained * ratio(fit.df_null, fit.df_residual),
     }
     if df_model:
         statistic = fit.explained / df_model / fit.dispersion if fit.dispersion else float("inf")
@@ -62,10 +63,6 @@ def _binomial(fit: Fit) -> dict[str, float]:
         if fit.schema.formula.offsets or not fit.schema.formula.intercept:
             return {}
     return {
-        "mcfadden": _share(fit.explained, null),
-        "nagelkerke": _share(expm1(-fit.explained / trials), expm1(-null / trials)),
+        "mcfadden": ratio(fit.explained, null),
+        "nagelkerke": ratio(expm1(-fit.explained / trials), expm1(-null / trials)),
     }
-
-
-def _share(part: float, whole: float) -> float:
-    return part / whole if whole else nan

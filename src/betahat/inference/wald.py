@@ -6,7 +6,7 @@ import polars as pl
 from betahat.arrays import Floats
 from betahat.engine.fit import Fit
 from betahat.inference.covariance import Covariance
-from betahat.inference.tables import term_table
+from betahat.inference.result import term_table
 from betahat.inference.tails import critical_value, two_sided
 
 

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from betahat.engine.fit import Fit
 from betahat.inference.covariance import covariance_of
-from betahat.model.holder import speaks
+from betahat.model.holder import Holder, speaks
 
 if TYPE_CHECKING:
     from betahat.inference.assumptions import BreuschPagan, Normality
@@ -16,10 +15,7 @@ if TYPE_CHECKING:
     from betahat.inference.hypothesis import WaldTest
 
 
-class Diagnosing:
-    _fit: Fit
-    _lang: str | None
-
+class Diagnosing(Holder):
     @speaks
     def anova(self, kind: str = "sequential", test: str | None = None) -> pl.DataFrame:
         """One test for each term: `term, df, statistic, p_value`, with sums of squares or deviances.

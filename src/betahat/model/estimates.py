@@ -11,19 +11,15 @@ import numpy as np
 import polars as pl
 
 from betahat.arrays import Floats
-from betahat.engine.fit import Fit
 from betahat.errors import check_level
 from betahat.inference.covariance import coefficient_matrix, covariance_of
 from betahat.inference.intervals import Intervals, check_logit, choose_method, intervals, units_of
 from betahat.inference.statistics import model_statistics
 from betahat.inference.wald import coefficient_table
-from betahat.model.holder import speaks
+from betahat.model.holder import Holder, speaks
 
 
-class Estimates:
-    _fit: Fit
-    _lang: str | None
-
+class Estimates(Holder):
     @speaks
     def coefficients(self, vcov: str = "classical", cluster: Any = None) -> pl.DataFrame:
         """`term, estimate, std_error, statistic, p_value`: R's coefficient table.

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from betahat.design.formula.tree import columns_of
 from betahat.engine.fit import Fit
 from betahat.language import using
 from betahat.sources.arrays import is_array, new_array_columns
@@ -14,7 +15,9 @@ Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 
-class Holder(Protocol):
+class Holder:
+    """The state that `Model` gives its groups of methods."""
+
     _fit: Fit
     _lang: str | None  # given at the fit; None for the language in force
 
@@ -44,6 +47,5 @@ def other_rows(fit: Fit, data: Any, flagging: bool = False) -> Table | None:
     if data is None:
         return None
     if is_array(data):
-        names = dict.fromkeys(name for expr in fit.schema.predictors for name in expr.columns)
-        data = new_array_columns(data, list(names))
+        data = new_array_columns(data, list(columns_of(fit.schema.predictors)))
     return open_table(data, fit.settings.access, new=True, flagging=flagging)

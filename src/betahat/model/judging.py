@@ -4,24 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from betahat.engine.fit import Fit
 from betahat.evaluation.calibration import Calibration, calibration
 from betahat.evaluation.confusion import Confusion, confusion
 from betahat.evaluation.fitted import ModelScores, Result, model_errors, model_scores, settle_threshold
 from betahat.evaluation.gains import Gains, gains
 from betahat.evaluation.hosmer_lemeshow import HosmerLemeshow, hosmer_lemeshow
 from betahat.evaluation.roc import Roc, roc
-from betahat.model.holder import other_rows, speaks
+from betahat.model.holder import Holder, other_rows, speaks
 
 if TYPE_CHECKING:
     from betahat.evaluation.assessment import Assessment, ModelErrors
     from betahat.evaluation.validation import Validation
 
 
-class Judging:
-    _fit: Fit
-    _lang: str | None
-
+class Judging(Holder):
     @speaks
     def roc(self, data: Any = None) -> Roc:
         """The ROC curve, with `auc`, `auc_interval()`, `gini`, `ks`, `curve` and `best_threshold()`."""

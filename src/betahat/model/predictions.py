@@ -5,17 +5,13 @@ from typing import Any
 import polars as pl
 
 from betahat.arrays import Floats
-from betahat.engine.fit import Fit
 from betahat.inference import prediction
 from betahat.inference.covariance import classical
 from betahat.inference.residuals import residuals
-from betahat.model.holder import other_rows, speaks
+from betahat.model.holder import Holder, other_rows, speaks
 
 
-class Predictions:
-    _fit: Fit
-    _lang: str | None
-
+class Predictions(Holder):
     @speaks
     def predict(self, new: Any = None, scale: str = "response") -> Floats:
         """One value for each row of `new`, or of the fitted input, with NaN where a value is missing.

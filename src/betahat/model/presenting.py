@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from betahat.engine.fit import Fit
 from betahat.errors import OptionError
 from betahat.inference.covariance import classical, covariance_of
 from betahat.language import Language
-from betahat.model.holder import other_rows, speaks
+from betahat.model.holder import Holder, other_rows, speaks
 from betahat.sources.source import HEAD_ROWS
 
 if TYPE_CHECKING:
@@ -20,10 +19,7 @@ if TYPE_CHECKING:
     from betahat.report.plots import Options
 
 
-class Presenting:
-    _fit: Fit
-    _lang: str | None
-
+class Presenting(Holder):
     @speaks
     def summary(
         self, lang: str | None = None, decimal: str = ".", *, vcov: str = "classical", cluster: Any = None

@@ -3,10 +3,9 @@
 import os
 from typing import TYPE_CHECKING, Any, Self
 
-from betahat.engine.fit import Fit
 from betahat.errors import OptionError, warn
 from betahat.language import using
-from betahat.model.holder import speaks
+from betahat.model.holder import Holder, speaks
 
 if TYPE_CHECKING:
     from betahat.model.model import Model
@@ -14,10 +13,7 @@ if TYPE_CHECKING:
     from betahat.storage.scored_files import ScoredFile
 
 
-class Saving:
-    _fit: Fit
-    _lang: str | None
-
+class Saving(Holder):
     @speaks
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as a small JSON file that holds no training rows. `load` opens it."""

@@ -6,18 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from betahat.engine.fit import Fit
 from betahat.inference.covariance import covariance_of
-from betahat.model.holder import speaks
+from betahat.model.holder import Holder, speaks
 
 if TYPE_CHECKING:
     from betahat.inference.odds_table import OddsRatioTable
 
 
-class Tabulating:
-    _fit: Fit
-    _lang: str | None
-
+class Tabulating(Holder):
     @speaks
     def marginal_effects(
         self, level: float = 0.95, vcov: str = "classical", cluster: Any = None

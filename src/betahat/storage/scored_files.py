@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from betahat.design.formula.tree import columns_of
 from betahat.design.learning import new_inputs
 from betahat.document.characters import visible
 from betahat.engine.fit import Fit
@@ -62,7 +63,7 @@ class BatchScorer:
 
     def batches(self, members: Sequence[Member]) -> Iterator[pl.DataFrame]:
         """Every row of the files as stored, but with value labels; then its prediction or why it has none."""
-        names = list(dict.fromkeys(name for expr in self.fit.schema.predictors for name in expr.columns))
+        names = list(columns_of(self.fit.schema.predictors))
         known = dict.fromkeys(name for member in members for name in member.names)
         for name in names:
             if name not in known:
