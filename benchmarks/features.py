@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 import betahat as bh
 from benchmarks import outputs
@@ -18,6 +19,7 @@ from benchmarks.solvers import LARGE
 
 COLUMNS, MOST_ROWS = 20, 1_000_000
 LM, LOGIT, BOTH = ("lm",), ("logit",), ("lm", "logit")
+STORED = "the peer keeps its design matrix"  # where reading the rows again is nearly all of our time
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Feature:
     note: str = ""
     tolerance: float = 1e-4
     slow: tuple[str, ...] = ()  # the kinds for which the peer takes half a minute or so on the most rows
-    nested: bool = False  # whether `use` takes a pair of nested models
+    pair: Callable[[Problem], Any] | None = None  # fits the two nested models that `use` then takes
 
 
 def _summary(model: Any) -> list[float]:
@@ -62,6 +64,10 @@ def _errors(model: Any) -> list[float]:
     return [errors.rmse, errors.mae, errors.r_squared]
 
 
+def _compare(pair: tuple[Any, Any]) -> float:
+    return bh.compare(*pair).statistic
+
+
 def _limits(table: Any) -> Any:
     return table.select("lower", "upper")
 
@@ -72,7 +78,7 @@ def _features(problem: Problem | None = None) -> list[Feature]:
         Feature("predict", BOTH, lambda m: m.predict(problem.frame)),
         Feature("predict_interval", LM, lambda m: m.predict_interval(problem.frame)["lower"], 1),
         Feature("augment", LOGIT, lambda m: m.augment(problem.frame)["prediction"], 1),
-        Feature("residuals", BOTH, lambda m: m.residuals(), 1),
+        Feature("residuals", BOTH, lambda m: m.residuals(), 1, note=STORED),
         Feature("summary", BOTH, _summary, 1),
         Feature("confint", LM, lambda m: _limits(m.confint()), 1),
         Feature("odds_ratios", LOGIT, lambda m: _limits(m.odds_ratios(method="wald")), 1, note="Wald"),
@@ -81,10 +87,13 @@ def _features(problem: Problem | None = None) -> list[Feature]:
         Feature("hosmer_lemeshow", LOGIT, lambda m: m.hosmer_lemeshow().statistic, 1),
         Feature("calibration", LOGIT, _calibration, peer="scikit-learn"),
         Feature("gains", LOGIT, lambda m: m.gains().table["events"], peer="pandas"),
-        Feature("errors", LM, _errors, peer="scikit-learn"),
+        Feature("errors", LM, _errors, peer="scikit-learn", note=STORED),
         Feature("anova", BOTH, lambda m: m.anova()["statistic"], slow=LOGIT),
         Feature("anova_type2", BOTH, lambda m: m.anova("type2")["statistic"], slow=LOGIT),
-        Feature("compare", BOTH, lambda pair: bh.compare(*pair).statistic, nested=True),
+        Feature("compare", BOTH, _compare, note="one table", pair=_nested_models),
+        Feature(
+            "compare", BOTH, _compare, note="two copies; the peer checks no rows", pair=_models_of_copies
+        ),
         Feature("wald_test", LM, lambda m: m.wald_test(["x1 = x2", "x3 = 0"]).statistic),
         Feature("robust", LM, lambda m: m.coefficients("HC3")["std_error"], note="HC3"),
         Feature("robust", LOGIT, lambda m: m.coefficients("HC0")["std_error"], note="HC0", tolerance=1e-3),
@@ -92,8 +101,8 @@ def _features(problem: Problem | None = None) -> list[Feature]:
         Feature("vif", LM, lambda m: m.vif()["gvif"], slow=LM),
         Feature("influence", BOTH, lambda m: m.influence()["cooks_distance"], tolerance=1e-3),
         Feature("breusch_pagan", LM, lambda m: m.breusch_pagan().statistic),
-        Feature("durbin_watson", LM, lambda m: m.durbin_watson().statistic, note="ours with a p-value"),
-        Feature("normality", LM, lambda m: m.normality().skewness),
+        Feature("durbin_watson", LM, lambda m: m.durbin_watson().statistic, note=f"the statistic; {STORED}"),
+        Feature("normality", LM, lambda m: m.normality().skewness, note=STORED),
         Feature("marginal_effects", LOGIT, lambda m: m.marginal_effects().select("estimate", "std_error")),
         Feature("odds_ratio_table", LOGIT, lambda m: m.odds_ratio_table(method="wald").table["crude_lower"]),
         Feature("validate", BOTH, lambda m: m.validate().table["validated"][0], peer="scikit-learn"),
@@ -109,12 +118,18 @@ def _nested_models(problem: Problem) -> tuple[Any, Any]:
     return replace(problem, frame=problem.frame.drop(problem.numbers[-1])).fit(), problem.fit()
 
 
+def _models_of_copies(problem: Problem) -> tuple[Any, Any]:
+    """Tables that share no memory, so that only their rows can show them to be the same."""
+    copy = pl.DataFrame({column.name: column.to_numpy().copy() for column in problem.frame})
+    return replace(problem, frame=copy.drop(problem.numbers[-1])).fit(), problem.fit()
+
+
 def _beside_python(at: int, kind: str, rows: int, _: Path) -> Field:
     problem = _problem(kind, rows)
     feature = _features(problem)[at]
 
     def study() -> Any:
-        return import_module("benchmarks.counterparts").study(problem, feature.nested)
+        return import_module("benchmarks.counterparts").study(problem, nested=bool(feature.pair))
 
     def use(study: Any) -> Any:
         return getattr(import_module("benchmarks.counterparts"), feature.counterpart)(study)
@@ -122,7 +137,7 @@ def _beside_python(at: int, kind: str, rows: int, _: Path) -> Field:
     # Each library draws its own folds, which matter less the more rows there are.
     tolerance = 1.5 / np.sqrt(rows) if feature.counterpart == "validate" else feature.tolerance
     return Field(
-        on_fresh("betahat", partial(_nested_models, problem) if feature.nested else problem.fit, feature.use),
+        on_fresh("betahat", partial(feature.pair, problem) if feature.pair else problem.fit, feature.use),
         [on_fresh(feature.peer, study, use, slow=kind in feature.slow and rows >= MOST_ROWS)],
         relative(tolerance),
     )
@@ -150,11 +165,21 @@ def _firth(problem: Problem) -> Field:
     return Field(ours(lambda: problem.fit(method="firth").coefficients()["estimate"]), [peer], relative(1e-4))
 
 
-BESIDE_R = {"odds_ratios (profile)": _profile_odds_ratios, "compare_roc": _compare_roc, "Firth": _firth}
+def _durbin_watson(problem: Problem) -> Field:
+    peer = in_r(
+        "lmtest", problem.frame, f"library(lmtest); fit <- lm({problem.formula}, d)", "dwtest(fit)$p.value"
+    )
+    return Field(on_fresh("betahat", problem.fit, lambda model: model.durbin_watson().p_value), [peer])
 
 
-def _beside_r(field: Callable[[Problem], Field], rows: int, _: Path) -> Field:
-    return field(_problem("logit", rows))
+BESIDE_R = {
+    "lm": {"durbin_watson (with its p-value)": _durbin_watson},
+    "logit": {"odds_ratios (profile)": _profile_odds_ratios, "compare_roc": _compare_roc, "Firth": _firth},
+}
+
+
+def _beside_r(field: Callable[[Problem], Field], kind: str, rows: int, _: Path) -> Field:
+    return field(_problem(kind, rows))
 
 
 def _output(field: Callable[[Problem, Path], Field], kind: str, rows: int, folder: Path) -> Field:
@@ -168,10 +193,10 @@ def _races(kind: str, rows: int) -> Iterator[Race]:
             name = feature.counterpart + (f" ({feature.note})" if feature.note else "")
             must = Target(feature.ratio, "Python") if most else NO_SLOWER if rows >= LARGE else None
             yield Race(f"{name}, {size}", partial(_beside_python, at, kind, rows), must)
+    for name, field in BESIDE_R[kind].items():
+        must = Target(3) if most and field in (_compare_roc, _durbin_watson) else None
+        yield Race(f"{name}, {size}", partial(_beside_r, field, kind, rows), must)
     if kind == "logit":
-        for name, field in BESIDE_R.items():
-            must = Target(3) if most and field is _compare_roc else None
-            yield Race(f"{name}, {size}", partial(_beside_r, field, rows), must)
         for name, output in outputs.RACES.items():
             yield Race(f"{name}, {size}", partial(_output, output, kind, rows))
 
