@@ -71,9 +71,8 @@ class Encoder:
 
     def centred(self, values: Values, dtype: DTypeLike = np.float64, layout: Layout | None = None) -> Block:
         """Complete rows as a block of the centred design."""
-        return encode(
-            self.schema, self.basis.centres, values, self.schema.outcome.read(values), dtype, layout
-        )
+        response = self.schema.outcome.read(values, surveyed=not self.foreign)
+        return encode(self.schema, self.basis.centres, values, response, dtype, layout)
 
     def read(self, rows: Rows, layout: Layout, dtype: DTypeLike, screen: bool) -> tuple[Block, Tally]:
         """A run's centred block. Without `screen`, all its rows are taken to be complete."""

@@ -59,13 +59,13 @@ class Outcome:
     def is_binomial(self) -> bool:
         return self.domain in ("binary", "proportion")
 
-    def read(self, values: Values) -> Response:
-        """The response of complete rows. A value that the outcome cannot take is an error."""
+    def read(self, values: Values, surveyed: bool = False) -> Response:
+        """The response of complete rows. Unless they were `surveyed`, an impossible outcome is an error."""
         weights = self._weights(values)
         if len(self.formula.response) == 2:
             return self._read_counts(values, weights)
         if self.classes:
-            return Response(self._read_classes(values, self.classes), weights)
+            return Response(self._read_classes(values, self.classes, surveyed), weights)
         y = as_numbers(values, self.formula.response[0])
         if self.domain != "number":
             wrong = y <= 0 if self.domain == "positive" else (y < 0) | (self.is_binomial & (y > 1))
@@ -133,11 +133,13 @@ class Outcome:
         y = events / np.where(trials > 0, trials, 1)
         return Response(y, trials) if weights is None else Response(y, trials * weights, trials)
 
-    def _read_classes(self, values: Values, classes: Classes) -> Floats:
+    def _read_classes(self, values: Values, classes: Classes, surveyed: bool) -> Floats:
         part = values.parts[self.formula.response[0]]
         if not isinstance(part, Factor):
             numbers = as_numbers(values, self.formula.response[0])
-            if (classes.event, classes.other) == ("1", "0") and np.array_equal(numbers, numbers > 0):
+            if (classes.event, classes.other) == ("1", "0") and (
+                surveyed or np.array_equal(numbers, numbers > 0)
+            ):
                 return numbers
             distinct, codes = np.unique(numbers, return_inverse=True)
             part = Factor(codes, tuple(map(number_label, distinct)))

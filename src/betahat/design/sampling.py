@@ -28,7 +28,7 @@ def sample(design: Design, size: int, threads: int = 1) -> Design:
         if binary:
             exprs = encoder.schema.outcome.exprs
             outcomes = encoder.values(rows).complete(exprs)[0] if incomplete else encoder.values(rows, exprs)
-            chosen, weights = _by_class(encoder.schema.outcome.read(outcomes).y, stride)
+            chosen, weights = _by_class(encoder.schema.outcome.read(outcomes, not encoder.foreign).y, stride)
             chosen = chosen if outcomes.kept is None else outcomes.kept[chosen]
         columns = {
             name: column.take(chosen) if isinstance(column, np.ndarray) else column[chosen]
