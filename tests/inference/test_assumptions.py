@@ -92,3 +92,8 @@ def test_a_pickled_durbin_watson_keeps_its_p_value_and_no_rows():
     content = pickle.dumps(model.durbin_watson())
     assert len(content) < 1000
     assert pickle.loads(content).p_value == model.durbin_watson().p_value
+
+
+def test_durbin_watson_lists_its_figures_alone():
+    test = autocorrelation.durbin_watson(bh.lm("bwt ~ lwt", data("birthwt"))._fit)
+    assert set(vars(test)) == {"statistic", "p_value", "method", "alternative", "autocorrelation", "lang"}

@@ -31,6 +31,8 @@ _STEP, _REACH = 0.02, 45  # of the trapezoid rule
 class DurbinWatson(Spoken):
     """`method` is "exact" or "normal". The `alternative` "greater" is a positive autocorrelation."""
 
+    __slots__ = ("_fit",)  # out of `vars`, which gives the figures alone
+
     statistic: float
     method: str
     alternative: str
@@ -39,7 +41,7 @@ class DurbinWatson(Spoken):
 
     @cached_property
     def p_value(self) -> float:
-        """Found when first asked for: it takes a pass over every column, several times the statistic's."""
+        """It needs the differences of every column, which take several times as long as the statistic."""
         with using(self.lang):
             below, above = (_exact_tails if self.method == "exact" else _normal_tails)(
                 self._fit, self.statistic
@@ -48,7 +50,7 @@ class DurbinWatson(Spoken):
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the p-value, and none of the rows."""
-        return vars(self) | {"p_value": self.p_value, "_fit": None}
+        return vars(self) | {"p_value": self.p_value}
 
 
 @dataclass
@@ -76,19 +78,22 @@ class _Run:
         return self
 
 
-def durbin_watson(fit: Fit, alternative: str = "greater") -> DurbinWatson:
-    """The rows are taken in the order of the input."""
+def durbin_watson(fit: Fit, alternative: str = "greater", lazy: bool = False) -> DurbinWatson:
+    """The rows are taken in the order of the input. If `lazy`, the p-value waits until it is read."""
     check_choice("alternative", alternative, ALTERNATIVES)
     of_block, rows = unit_residuals(fit, "durbin_watson()"), fit.totals.rows
     run = fit.design.reduce(lambda block: _Run.of(of_block(block)[:, None], twice=False))
     statistic = float(run.first[0, 0] / rows)
-    return DurbinWatson(
+    test = DurbinWatson(
         statistic=statistic,
         method="exact" if rows < EXACT_ROWS else "normal",
         alternative=alternative,
         autocorrelation=float(1 - statistic / 2 - (run.head[0, 0] ** 2 + run.tail[-1, 0] ** 2) / (2 * rows)),
         _fit=fit,
     )
+    if not lazy:
+        _ = test.p_value
+    return test
 
 
 def _squared(rows: Any) -> Any:

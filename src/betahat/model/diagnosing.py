@@ -83,7 +83,7 @@ class Diagnosing(Holder):
         """
         from betahat.inference.autocorrelation import durbin_watson
 
-        return replace(durbin_watson(self._fit, alternative), lang=self._lang)
+        return replace(durbin_watson(self._fit, alternative, lazy=True), lang=self._lang)
 
     @speaks
     def normality(self) -> "Normality":
