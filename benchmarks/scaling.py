@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 
 def write_data(path: Path, rows: int) -> None:
-    """Correlated predictors on mixed scales, in row groups of pyarrow's usual size."""
+    """Correlated predictors on mixed scales, in row groups of a million."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -199,10 +199,11 @@ def apart(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def memory_lines(path: Path, rows: int) -> Iterator[Line]:
+    """Each is the better of two fits. The first may have to fetch from disk what the second finds cached."""
     small = apart(fit_file, path, STREAMED if rows * 81 > 256e6 else "1MB", 2)
     yield f"{count(rows)} rows, streamed", f"{small.seconds:.1f} s, {small.peak / 1e6:.0f} MB peak", ""
     apart(write_data, large_path := path.with_name("large.parquet"), 10 * rows)
-    large = apart(fit_file, large_path, None if rows * 810 > 2**30 else "1MB", 1)
+    large = apart(fit_file, large_path, None if rows * 810 > 2**30 else "1MB", 2)
     large_path.unlink()
     yield (
         f"{count(10 * rows)} rows, streamed: peak resident memory",

@@ -134,3 +134,12 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     with pytest.raises(OptionError, match="pip install"):
         read(DATA / "labelled.sav")
+
+
+@pytest.mark.parametrize(("group", "lengths"), [(60, [60, 60, 60, 20]), (40, [64, 64, 64, 8])])
+def test_batches_follow_row_groups_that_nearly_fill_them(tmp_path, small_blocks, group, lengths):
+    frame = pl.DataFrame({"x": range(200)})
+    frame.to_pandas().to_parquet(tmp_path / "a.parquet", row_group_size=group)
+    batches = list(open_file(tmp_path / "a.parquet").batches())
+    assert [batch.height for batch in batches] == lengths
+    assert_frame_equal(pl.concat(batches), frame)

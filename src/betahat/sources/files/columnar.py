@@ -56,7 +56,10 @@ class Columnar(Reader):
             # Not `collect_batches`, which holds whole row groups, and more of them on more cores.
             # Slices are a power of two long, as row groups often are.
             rows = 1 << (BLOCK_CELLS // len(columns) // 2).bit_length()
-            for start in range(0, max(self.height(), 1), rows):
+            yield (first := _whole_groups(scan.head(rows).collect(), rows))
+            rows, height = first.height or rows, self.height()
+            del first
+            for start in range(rows, height, rows):
                 yield scan.slice(start, rows).collect()
 
     def estimated_bytes(self, columns: Sequence[str]) -> int:
@@ -96,6 +99,15 @@ class Columnar(Reader):
 
     def _failing(self) -> AbstractContextManager[None]:
         return self._stored.failing(pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+
+def _whole_groups(block: pl.DataFrame, rows: int) -> pl.DataFrame:
+    """A full block without the start of a further row group, which shows as a short last chunk.
+
+    A slice reads all of each row group that it touches, so blocks of this length cost about half as much.
+    """
+    lengths = block.to_series().chunk_lengths()
+    return block[: -lengths[-1]] if block.height == rows and 2 * lengths[-1] < lengths[0] else block
 
 
 @cache
