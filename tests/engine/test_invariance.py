@@ -45,13 +45,22 @@ def test_blocks_of_one_row(family):
     assert_allclose(table(pieces), fit(family, "x + z + h", rows), rtol=1e-7)
 
 
+@pytest.mark.parametrize("every", [1, 40])
+def test_blocks_do_not_choose_the_sample_that_a_large_fit_starts_from(every):
+    data = simulated(50_000).with_columns(pl.col("b") * (pl.int_range(50_000) % every == 0))
+    one, other = (
+        fit_in_pieces("b ~ x + z + g", data, sizes, "binomial") for sizes in ([50_000], [4096, 13, 9001])
+    )
+    assert_allclose(table(one)[1], table(other)[1], rtol=1e-6)
+
+
 @pytest.mark.parametrize("family", OUTCOMES)
 def test_thread_count(family):
     data = simulated(150_000)
     one, *others = (fit(family, "x * h + z + g", data, threads=threads) for threads in (1, 2, 5))
     for other in others:
         assert np.abs((other[0] - one[0]) / one[1]).max() < 1e-6
-        assert_allclose(other[1], one[1], rtol=1e-5)
+        assert_allclose(other[1], one[1], rtol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ class Ledger:
     hopeful: bool = (
         False  # the numbers have not been screened, so the first pass must see that they are whole
     )
+    event_share: float | None = None  # of the rows, if the outcome has two classes
     signature: Signature | None = None  # of rows that the user could change
     sealed: bool = False  # the fit is over: the user has had the chance to change the data
     resident: Block | None = None  # all the rows, if they are few enough to stay encoded

@@ -105,7 +105,13 @@ def learn_design(table: Table, request: Request, hopeful: bool = False) -> Learn
     kinds = {name: kind_of(values) for name, values in first_rows.columns.items()}
     schema = Schema(formula, outcome, variables, learned, kinds)
     encoder = Encoder(schema, Basis.centred(choose_centres(schema, head)))
-    design = Design(inputs, encoder, Ledger(survey.tally if survey else None, hopeful))
+    design = Design(
+        inputs,
+        encoder,
+        Ledger(survey.tally, hopeful, outcome.event_share(survey.outcome))
+        if survey
+        else Ledger(None, hopeful),
+    )
     if whole:
         design = design.holding(encoder.centred(head))
     return Learnt(design, survey.outcome if survey else None, _notices(schema))

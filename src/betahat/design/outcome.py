@@ -116,6 +116,15 @@ class Outcome:
             )
         return replace(self, whole=not survey.fractional)
 
+    def event_share(self, survey: OutcomeSurvey) -> float | None:
+        """The share of the surveyed rows that are events, if there are classes."""
+        if self.classes is None:
+            return None
+        return (
+            float(np.dot(self.classes.code(survey.labels), list(survey.labels.values())))
+            / survey.labels.total()
+        )
+
     def _weights(self, values: Values) -> Floats | None:
         if self.weights is None:
             return None
