@@ -34,6 +34,7 @@ def workers():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     http = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
+        dask.config.set(scheduler=None),  # a default client may leave its scheduler set for later tests
         LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=http, **options) as local,
         Client(local, set_as_default=False) as client,
     ):
