@@ -8,6 +8,7 @@ import pytest
 
 import betahat as bh
 from betahat.design.design import Design
+from tests.pieces import simulated
 
 pytestmark = pytest.mark.filterwarnings("ignore::betahat.BetahatWarning")
 
@@ -108,3 +109,9 @@ def test_the_equation_shows_the_link_the_offset_and_a_transformed_outcome():
     assert "<math" in bh.lm("y ~ x", BASE).equation()._repr_html_()
     with pytest.raises(bh.BetahatError, match="digits must be"):
         bh.lm("y ~ x", BASE).equation(digits=0)
+
+
+def test_quartiles_past_the_memory_allowed_state_their_error():
+    data = simulated(30_000)
+    assert "each quartile is within" in " ".join(bh.lm("y ~ x", data, memory="50kB").summary().split())
+    assert "quartile" not in bh.lm("y ~ x", data).summary()

@@ -2,7 +2,6 @@
 
 import math
 
-from betahat.arrays import Floats
 from betahat.document import Block, Code, Document, KeyValues, Paragraph, Table, Text
 from betahat.document.phrases import callouts
 from betahat.engine.fit import Fit
@@ -95,7 +94,7 @@ def _references(fit: Fit) -> list[Message]:
 
 def _residual_blocks(fit: Fit, language: Language) -> list[Block]:
     try:
-        quartiles: Floats = residual_distribution(fit).quantile(_SHARES)
+        residuals = residual_distribution(fit)
     except ModelError:  # the rows are gone, or have changed
         return []
     if fit.settings.command == "glm":
@@ -105,7 +104,10 @@ def _residual_blocks(fit: Fit, language: Language) -> list[Block]:
             "printout.weighted_residuals" if fit.schema.outcome.weights else "printout.residuals"
         )
     headers = language("printout.quartiles").split()
-    return [Table(headers, [digits.quartiles(language, quartiles)], caption, align="r" * len(_SHARES))]
+    error = residuals.quantile_error(_SHARES) * 1.0005  # four digits are shown, and must not round it down
+    notes = [language("printout.binned_quartiles", error=error)] if error else []
+    row = digits.quartiles(language, residuals.quantile(_SHARES))
+    return [Table(headers, [row], caption, notes, align="r" * len(_SHARES))]
 
 
 def _coefficient_blocks(fit: Fit, covariance: Covariance, language: Language) -> list[Block]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from betahat.arrays import Floats
+from betahat.arrays import GOLDEN, Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,7 +45,7 @@ def marks(ax: "Axes", x: ArrayLike, y: ArrayLike, colour: str = BLUE, **keywords
 
 def jitter(count: int) -> Floats:
     """Even shifts between −0.5 and 0.5, the same on every run."""
-    return (0.5 + np.arange(count) * 0.6180339887498949) % 1 - 0.5
+    return (0.5 + np.arange(count) * GOLDEN) % 1 - 0.5
 
 
 def shortened(text: str, most: int) -> str:
