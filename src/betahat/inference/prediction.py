@@ -89,7 +89,7 @@ def beside(rows: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
         while name in taken:
             name, repeat = f"{series.name}_{repeat + 1}", repeat + 1
         columns.append(series.alias(name))
-    return pl.DataFrame([*rows, *columns])
+    return pl.DataFrame({series.name: series for series in (*rows, *columns)})  # a list would rename ""
 
 
 def on_scale(fit: Fit, eta: Floats, scale: str) -> Floats:
