@@ -11,8 +11,9 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 
 @pytest.fixture(autouse=True)
-def english(monkeypatch):
-    """Tests read English unless they ask for Spanish, whatever the machine's locale."""
+def plain_terminal(monkeypatch):
+    """Tests read English at full width unless they ask otherwise, whatever the machine's terminal."""
+    monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("BETAHAT_LANG", "en")
 
 

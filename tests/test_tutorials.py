@@ -125,8 +125,7 @@ def test_linear_inverse():
         *("1042", "92633", "125762", "133665"),
     ],
 )
-def test_linear_steps_show_the_matrices(row, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "100")
+def test_linear_steps_show_the_matrices(row):
     assert f" {row} " in " ".join(["", *NUMBER.findall(tutorial("matrix").steps()), ""])
 
 

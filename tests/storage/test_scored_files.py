@@ -121,3 +121,8 @@ def test_value_labels_come_back_as_labels(tmp_path):
     frame = pl.read_parquet(tmp_path / "out.parquet")
     assert frame["región"].to_list() == bh.read(path)["región"].to_list()
     assert_allclose(frame["prediction"], model.predict(path))
+
+
+def test_a_blank_first_header_comes_back_blank(tmp_path):
+    _, rows = score(tmp_path, ",x\n0,2\n1,3\n", "y ~ x")
+    assert list(rows[0])[:2] == ["", "x"]
