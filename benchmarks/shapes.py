@@ -22,6 +22,7 @@ class Shape:
     intercept: float = -0.5
     kinds: tuple[str, ...] = ("lm", "logit")
     rows: tuple[int, ...] = (100_000, 1_000_000)
+    all_peers: bool = False  # the quick ones solve the normal equations, and may all be wrong
 
 
 def weighted(problem: Problem) -> Problem:
@@ -74,7 +75,7 @@ def shapes(options: Options) -> list[Shape]:
         Shape("integer columns", whole_numbers),
         Shape("float32 columns", single_precision),
         Shape("chunks of 500 rows", in_chunks),
-        Shape("nearly collinear columns", nearly_collinear),
+        Shape("nearly collinear columns", nearly_collinear, all_peers=True),
         Shape("a separated level", separated, levels=(10,), kinds=("logit",)),
         Shape("10 columns", kinds=("poisson", "gamma", "probit")),
     ]
@@ -90,4 +91,7 @@ def cases(options: Options) -> Iterator[Race]:
 
 
 def _field(shape: Shape, kind: str, rows: int, _: Path) -> Field:
-    return fitting(shape.change(make(kind, rows, shape.numbers, shape.levels, shape.intercept)))
+    field = fitting(shape.change(make(kind, rows, shape.numbers, shape.levels, shape.intercept)))
+    if shape.all_peers:
+        return replace(field, peers=[replace(peer, slow=False) for peer in field.peers])
+    return field
