@@ -134,7 +134,9 @@ class Panel:
         axis = self.ax.xaxis
         if isinstance(locator := axis.get_major_locator(), MaxNLocator):
             longest = max(map(len, axis.get_major_formatter().format_ticks(list(locator()))), default=1)
-            locator.set_params(nbins=int(np.clip(width / ((longest + 3) * SMALL * _LETTER), 2, 7)))
+            room = int(np.clip(width / ((longest + 3) * SMALL * _LETTER), 2, 7))
+            # To show two ticks matplotlib takes the next step down, and from 5 to 2 would crowd the labels.
+            locator.set_params(nbins=room, steps=[1, 2, 5, 10] if room > 3 else [1, 2, 3, 4, 5, 10])
         return SMALL * LINE
 
 
