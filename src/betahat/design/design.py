@@ -23,9 +23,8 @@ from betahat.sources.rows import Rows
 from betahat.sources.source import Summary, add
 from betahat.sources.threads import even_runs, map_reduce
 
-# Given a block of the centred design: which rows to keep, by what to multiply their weights, or the block
-# with other weights and outcomes.
-Reweighting: TypeAlias = Callable[[Block], Mask | Floats | Block]
+# Given a block of the centred design: which rows to keep, or the block with other weights and outcomes.
+Reweighting: TypeAlias = Callable[[Block], Mask | Block]
 
 _BLOCK_CELLS = 1 << 19  # 4 MB: smaller blocks lose to the interpreter lock, larger ones to the cache
 _WORKING_ARRAYS = 2  # the per-row arrays that a task keeps beside the block
@@ -41,9 +40,7 @@ class Ledger:
     """What the first pass saw, shared by every view of one design."""
 
     tally: Tally | None = None
-    hopeful: bool = (
-        False  # the numbers have not been screened, so the first pass must see that they are whole
-    )
+    hopeful: bool = False  # the numbers are unscreened, so the first pass must see that none is missing
     event_share: float | None = None  # of the rows, if the outcome has two classes
     signature: Signature | None = None  # of rows that the user could change
     sealed: bool = False  # the fit is over: the user has had the chance to change the data
@@ -93,14 +90,11 @@ class Encoder:
         if not self.zero_weights:
             block = _without_zero_weights(block)
         for reweighting in self.reweightings:
-            factor = reweighting(block)
-            if isinstance(factor, Block):
-                block = _without_zero_weights(factor)
-            elif factor.dtype == bool:
-                block = block if factor.all() else block.where(factor)  # type: ignore[arg-type]
-            else:
-                weights = factor if block.weights is None else factor * block.weights
-                block = _without_zero_weights(replace(block, weights=weights.astype(block.dense.dtype)))
+            found = reweighting(block)
+            if isinstance(found, Block):
+                block = _without_zero_weights(found)
+            elif not found.all():
+                block = block.where(found)
         return block
 
 
@@ -215,6 +209,10 @@ class Design:
     def restricted(self, columns: Integers) -> "Design":
         """The design of a smaller model. It must keep the intercept, if there is one."""
         return self.in_basis(Basis.centred(self.basis.centres, columns))
+
+    def intercept_only(self) -> "Design":
+        """The design of the null model, which has no column if there is no intercept."""
+        return self.restricted(np.arange(int(self.schema.formula.intercept)))
 
     def plain(self) -> "Design":
         """The design with all its columns, centred and no more."""

@@ -45,7 +45,7 @@ def closing_figures(
             2 * totals.weight * float((special.entr(mean) + special.entr(1 - mean))[0]), -deviance / 2, nan
         )
 
-    null = design.restricted(np.arange(int(formula.intercept)))
+    null = design.intercept_only()
     with np.errstate(all="ignore"):
         null_eta = float(family.link.eta(mean)[0]) if formula.intercept else 0.0
     if formula.intercept and formula.offsets:

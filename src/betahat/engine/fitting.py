@@ -21,7 +21,7 @@ _WIDE = 500  # columns at which the algebra between passes is worth BLAS's threa
 
 def fit_table(table: Table, request: Request, family: Family, settings: Settings) -> Fit:
     """Learn the design from the table and fit it."""
-    if settings.method == "firth" and not (family.name == "binomial" and family.canonical):
+    if settings.method == "firth" and not family.is_logistic:
         raise OptionError("fit.firth_needs_logit")
     # What looks like bad data may lie in a row that a missing number will drop.
     with suppress(Incomplete, DataError):

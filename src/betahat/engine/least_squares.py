@@ -41,8 +41,8 @@ def fit_least_squares(design: Design, family: Family, settings: Settings) -> Fit
     theta, squares = state.theta + state.step, max(state.deviance - state.decrement**2, 0)
     covariance = state.covariance
     estimates, variances = basis.to_coefficients(theta), coefficient_variances(basis, covariance)
-    if needs_polish(basis, state, covariance, estimates, squares):
-        estimates, variances, squares = polish(working, state.root, estimates)
+    if needs_polish(basis, state, covariance, estimates, variances, squares):
+        estimates, variances, squares = polish(working, state.half, estimates)
     # Each effect is the part of the outcome along one more orthonormal column.
     effects = (state.root @ theta)[design.schema.formula.intercept :]
     explained = float(np.dot(effects, effects))
@@ -59,9 +59,7 @@ def fit_least_squares(design: Design, family: Family, settings: Settings) -> Fit
     elif df and squares <= noise:
         notices.append(Notice("perfect_fit", Message("fit.perfect_fit"), serious=True))
     squares = squares if df else 0.0
-    log_weights = (
-        design.reduce(_log_weights) if design.schema.outcome.weights or design.encoder.reweightings else 0
-    )
+    log_weights = _log_weights(design)
     log_likelihood = 0.5 * (log_weights - rows * (1 + log(2 * pi * squares / rows))) if squares else np.inf
     return Fit(
         schema=design.schema,
@@ -111,5 +109,10 @@ def _evaluate(design: Design, theta: Floats, reuse: State | None = None) -> Stat
     return State(theta, squares, score, information.matrix(), totals)
 
 
-def _log_weights(block: Block) -> float:
-    return 0.0 if block.weights is None else float(np.log(block.weights).sum())
+def _log_weights(design: Design) -> float:
+    """The sum of the weights' logarithms, in a pass that encodes no predictor."""
+    if not (design.schema.outcome.weights or design.encoder.reweightings):
+        return 0.0
+    return design.intercept_only().reduce(
+        lambda block: 0.0 if block.weights is None else float(np.log(block.weights).sum())
+    )

@@ -18,7 +18,6 @@ from betahat.engine.state import State, evaluate, start
 from betahat.engine.warm_start import warm_start
 from betahat.errors import DataError
 from betahat.families import Family
-from betahat.sources.threads import default_threads
 
 AS_R_ROWS = 20_000  # up to here the search takes R's very steps
 _R_ITERATIONS = 25  # where R gives up
@@ -146,7 +145,7 @@ class Search:
 def search_maximum(design: Design, family: Family, settings: Settings) -> Search:
     """Search until it converges, runs out of iterations or seems to be running away."""
     as_r = design.tally.complete <= AS_R_ROWS
-    warm = None if as_r else warm_start(design, family, settings.access.threads or default_threads())
+    warm = None if as_r else warm_start(design, family, settings.access.thread_count)
     if warm is None:
         design, first, aliasing = find_basis(design, lambda design: start(design, family))
     else:

@@ -5,6 +5,7 @@ import numpy as np
 from betahat.arrays import Floats
 from betahat.design.schema import INTERCEPT
 from betahat.engine.fit import Fit, Separation
+from betahat.engine.rank import uncentred
 from betahat.errors import Notice, quoted
 from betahat.language import Message
 
@@ -32,7 +33,7 @@ def fit_notices(fit: Fit) -> list[Notice]:
 
 def _aliased(fit: Fit) -> Message:
     names, columns = fit.schema.names, fit.aliasing.columns
-    null = fit.aliasing.uncentred(fit.basis.centres)
+    null = uncentred(fit.aliasing.null, fit.basis.centres)
     stated = [
         _dependency(names, column, row) for column, row in zip(columns[:_MOST_STATED], null, strict=False)
     ]
@@ -76,7 +77,7 @@ def _separated(fit: Fit, separation: Separation) -> Message:
     ]
     complete = separation.rows == fit.totals.rows
     kind = "complete" if complete else "quasi" if fit.family.is_binomial else "zeros"
-    firth = fit.family.name == "binomial" and fit.family.canonical
+    firth = fit.family.is_logistic
     return Message(
         f"fit.separation_{kind}",
         terms=quoted(terms or [INTERCEPT]),

@@ -21,7 +21,9 @@ _WIDEST = 100
 _TEXTBOOK_ROWS = 100  # up to here, even an estimate far below its standard error keeps all its digits
 
 
-def needs_polish(basis: Basis, state: State, covariance: Floats, estimates: Floats, squares: float) -> bool:
+def needs_polish(
+    basis: Basis, state: State, covariance: Floats, estimates: Floats, variances: Floats, squares: float
+) -> bool:
     """Whether a first-order bound on the estimates' relative error is more than this much data warrants."""
     rows, width = state.totals.rows, basis.width
     if not 0 < width <= _WIDEST or len(estimates) > 2 * _WIDEST:
@@ -38,7 +40,7 @@ def needs_polish(basis: Basis, state: State, covariance: Floats, estimates: Floa
     )
     errors = _EPSILON * (sqrt(state.deviance) + np.abs(state.step) @ lengths) * (reach @ np.abs(sensitivity))
     errors[0] += _EPSILON * (np.abs(estimates) @ np.abs(basis.centres))
-    std_errors = np.sqrt(np.abs(basis.to_coefficients(sensitivity.T).diagonal()) * (squares / rows))
+    std_errors = np.sqrt(np.abs(variances) * (squares / rows))
     allowed = max(_LEAST_ERROR, _ERROR_PER_CELL * rows * width)
     return bool((errors > allowed * np.maximum(np.abs(estimates), std_errors)).any())
 
@@ -49,10 +51,13 @@ def _design_lengths(basis: Basis, state: State) -> Floats:
     return np.linalg.norm(np.linalg.solve(made_of, state.root.T), axis=1)
 
 
-def polish(design: Design, root: Floats, estimates: Floats) -> tuple[Floats, Floats, float]:
-    """Better estimates, their variances for a dispersion of one, and the residual sum of squares."""
+def polish(design: Design, half: Floats, estimates: Floats) -> tuple[Floats, Floats, float]:
+    """Better estimates, their variances for a dispersion of one, and the residual sum of squares.
+
+    `half` is the inverse root of the information.
+    """
     basis = design.basis
-    orthonormal = basis.to_coefficients(algebra.invert_root(root).T)  # (width, design columns)
+    orthonormal = basis.to_coefficients(half.T)  # (width, design columns)
     mixing = np.zeros((basis.width + 1, len(estimates) + 1))
     mixing[:-1, :-1], mixing[-1, :-1], mixing[-1, -1] = orthonormal, -estimates, 1
 

@@ -47,13 +47,14 @@ class Aliasing:
             np.concatenate([self.tolerances, other.tolerances])[order],
         )
 
-    def uncentred(self, centres: Floats) -> Floats:
-        """The same combinations, of the user's own columns."""
-        null = self.null.copy()
-        if len(null) and centres.any():
-            constant = null[:, 0] - null @ centres
-            null[:, 0] = constant * (np.abs(constant) > 1e-7 * (np.abs(null) @ np.abs(centres)))
-        return null
+
+def uncentred(combinations: Floats, centres: Floats) -> Floats:
+    """Combinations (k, design columns) of the centred columns, as combinations of the user's own."""
+    own = combinations.copy()
+    if len(own) and centres.any():
+        constant = own[:, 0] - own @ centres
+        own[:, 0] = constant * (np.abs(constant) > 1e-7 * (np.abs(own) @ np.abs(centres)))
+    return own
 
 
 class Ranked(NamedTuple):

@@ -17,7 +17,7 @@ from betahat.design.design import Design
 from betahat.engine.cone import Cone, widest_cone
 from betahat.engine.fit import Separation, Settings
 from betahat.engine.maximum import STILL, Search, search_maximum
-from betahat.engine.rank import Aliasing
+from betahat.engine.rank import uncentred
 from betahat.families import Family
 
 _FITTED = 1e-6  # a row's deviance under which its weight may be too small to steer Newton's step
@@ -105,5 +105,5 @@ def _solve(
 def _limits(cone: Cone, basis: Basis, spreads: Floats) -> Floats:
     """For each coefficient: 0 if the cone leaves it alone, else the infinity that it runs to."""
     span = cone.span * (np.abs(cone.span) * spreads > _TOLERANCE)
-    moves = Aliasing(np.empty(0, np.intp), span, np.empty(0)).uncentred(basis.centres)
+    moves = uncentred(span, basis.centres)
     return np.array([cone.limit(move) if move.any() else 0.0 for move in moves.T])

@@ -21,7 +21,6 @@ from betahat.families import Family
 from betahat.inference.scoring import arbitrary_rows, dependency_of, not_estimable
 from betahat.language import Message
 from betahat.sources.source import Table
-from betahat.sources.threads import default_threads
 
 Result = TypeVar("Result", bound=Evaluation)
 
@@ -39,7 +38,7 @@ class Judge:
     @classmethod
     def of(cls, fit: Fit) -> "Judge":
         access = fit.settings.access
-        threads = access.threads or default_threads()
+        threads = access.thread_count
         return cls(fit.family, fit.predictor, dependency_of(fit), access.order_budget, threads)
 
     def means(self, block: Block) -> Floats:

@@ -47,6 +47,11 @@ class Family:
         return self.name == "gaussian" and self.canonical
 
     @property
+    def is_logistic(self) -> bool:
+        """Whether the fit is plain logistic regression, the one that has Firth's method."""
+        return self.name == "binomial" and self.canonical
+
+    @property
     def estimates_dispersion(self) -> bool:
         return self.name not in ("binomial", "poisson")
 

@@ -121,7 +121,7 @@ def _separation(fit: Fit) -> Finding | None:
     if fit.separation is None:
         return _fine("separation") if fit.family.can_separate and fit.settings.method == "ml" else None
     names = quoted(fit.schema.names[j] for j in np.flatnonzero(fit.separation.limits != 0))
-    has_firth = fit.family.name == "binomial" and fit.family.canonical
+    has_firth = fit.family.is_logistic
     return _attention("separation", "separation_logit" if has_firth else "", names=names)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from betahat.design.schema import Variable
 from betahat.engine.fit import Fit
+from betahat.engine.rank import uncentred
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def classify(fit: Fit) -> Effects:
     terms = [[schema.variables[index] for index in term.variables] for term in schema.formula.terms]
     uses = Counter(name for term in terms for name in {n for variable in term for n in variable.expr.columns})
     uses.update(name for offset in schema.formula.offsets for name in offset.columns)
-    dependent = np.count_nonzero(fit.aliasing.uncentred(fit.basis.centres), axis=0)
+    dependent = np.count_nonzero(uncentred(fit.aliasing.null, fit.basis.centres), axis=0)
     for index, (variable, *partners) in enumerate(terms):
         label, columns = schema.formula.terms[index].label, schema.columns_of(index)
         shared = any(uses[name] > 1 for name in variable.expr.columns)

@@ -40,7 +40,7 @@ def model_name(fit: Fit, language: Language) -> str:
     """The kind of model, as a title."""
     if fit.settings.command == "lm":
         return language("printout.linear")
-    if fit.family.name == "binomial" and fit.family.canonical:
+    if fit.family.is_logistic:
         return language("printout.firth" if fit.settings.method == "firth" else "printout.logistic")
     return language("printout.generalised")
 

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 from betahat.errors import OptionError
+from betahat.sources.threads import default_threads
 
 _DEFAULT_BUDGET = 1 << 30  # ten million rows of a dozen numbers
 _DEFAULT_ORDER_BUDGET = 1 << 28  # keeps a streamed model, with its evaluation, under 1 GB in all
@@ -33,6 +34,11 @@ class Access:
         is_address = isinstance(self.cluster, str) and self.cluster.strip()
         if not (self.cluster is None or is_address or hasattr(self.cluster, "scheduler_info")):
             raise OptionError("streaming.bad_cluster", value=repr(self.cluster))
+
+    @property
+    def thread_count(self) -> int:
+        """How many threads a pass may use."""
+        return self.threads or default_threads()
 
     @property
     def budget(self) -> int:

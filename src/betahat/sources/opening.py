@@ -11,7 +11,6 @@ from betahat.sources.access import Access
 from betahat.sources.frames import FrameTable, arrow_frame
 from betahat.sources.listing import Paths, is_paths
 from betahat.sources.source import Table
-from betahat.sources.threads import default_threads
 
 if TYPE_CHECKING:
     from betahat.sources.cluster.client import Cluster
@@ -25,7 +24,7 @@ def open_table(data: Any, access: Access, *, new: bool = False, flagging: bool =
     For a model's `new` data, the reading options that were given at the fit hold only where they suit
     the file. With `flagging`, a file's cell that is not a number is infinite, so it spoils only its row.
     """
-    threads = access.threads or default_threads()
+    threads = access.thread_count
     if is_paths(data):
         return _files(data, access, threads, new, flagging)
     if isinstance(data, pl.LazyFrame):
