@@ -68,7 +68,9 @@ class Basis:
         if len(self.rebuilt):
             used = dense_slots < self.width
             dense = np.empty((np.count_nonzero(used) + len(self.rebuilt), block.size), dense.dtype)
-            block.dense.compress(used, axis=0, out=dense[: -len(self.rebuilt)])
+            block.dense.take(
+                np.flatnonzero(used), 0, dense[: -len(self.rebuilt)], "clip"
+            )  # the unbuffered mode
             dense[-len(self.rebuilt) :] = block.dot(self.recipes)
             dense_slots = np.concatenate([dense_slots[used], self.rebuilt])
         elif 2 * np.count_nonzero(used := dense_slots < self.width) <= len(used):

@@ -5,9 +5,10 @@ slot, its place in the vectors and matrices of those products; slot `width` is a
 cells that the model leaves out.
 """
 
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -29,17 +30,39 @@ class Strip(NamedTuple):
 
     def sums(self, numbers: Floats) -> Floats:
         """The sum over each cell's rows of the values times `numbers`: (rows, ...) gives (cells, ...)."""
-        from scipy.sparse import csc_array
-
-        ones, counting = _filler(1 << len(self.cells).bit_length())
         rows = len(self.cells)
-        values = ones[:rows] if self.values is None else self.values.astype(np.float64, copy=False)
-        return csc_array((values, self.cells, counting[: rows + 1]), shape=(len(self.slots), rows)) @ numbers
+        matrix = copy(_sparse(len(self.slots), rows))
+        matrix.indices = np.ascontiguousarray(self.cells, matrix.indptr.dtype)
+        if self.values is not None:
+            matrix.data = np.ascontiguousarray(self.values, np.float64)
+        return matrix @ numbers
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=64)
+def _sparse(cells: int, rows: int) -> Any:
+    """A matrix with one entry in each column. Copying it spares the checks that making one takes."""
+    from scipy.sparse import csc_array
+
+    ones, counting = filler(rows)
+    matrix = csc_array((ones, np.zeros(rows, np.intp), counting), shape=(cells, rows))
+    matrix.data, matrix.indices, matrix.indptr = ones, None, counting  # so that it holds no arrays of its own
+    return matrix
+
+
+def filler(rows: int) -> tuple[Floats, Integers]:
+    """So many ones, and the numbers from 0 to `rows`. They are shared."""
+    ones, counting = _filler(1 << rows.bit_length())
+    return ones[:rows], counting[: rows + 1]
+
+
+@lru_cache(maxsize=8)
 def _filler(size: int) -> tuple[Floats, Integers]:
     return np.ones(size), np.arange(size)
+
+
+def roomy(count: int, size: int, dtype: DTypeLike) -> Floats:
+    """An empty table for `count` columns of `size` rows, with the spare ones that `gram.square` may want."""
+    return np.empty((count + -count % 4, size), dtype)
 
 
 @dataclass(slots=True)
@@ -56,6 +79,9 @@ class Block:
     offset: Floats | None
     rows: Rows  # the run that it came from
     kept: Integers | None  # which of that run's rows it holds; None for all
+    # Shortcuts, which `replace` drops:
+    table: Floats | None = field(default=None, init=False)  # from `roomy`, if `dense` is its top and unshared
+    straight: bool = field(default=False, init=False)  # `dense` has every column, each in its own slot
 
     @property
     def size(self) -> int:
@@ -86,8 +112,9 @@ class Block:
 
     def piece(self, start: int, stop: int, dtype: DTypeLike) -> "Block":
         """Some neighbouring rows, with numbers of their own in this precision."""
-        rows = slice(start, stop)
-        block = replace(self, dense=self.dense[:, rows].astype(dtype, order="C"))._rest(rows, self.size)
+        rows, table = slice(start, stop), roomy(len(self.dense), stop - start, dtype)
+        block = replace(self, dense=table[: len(self.dense)])._rest(rows, self.size)
+        block.dense[:], block.table, block.straight = self.dense[:, rows], table, self.straight
         block.y = block.y.astype(dtype, copy=False)
         block.weights = None if block.weights is None else block.weights.astype(dtype, copy=False)
         return block
@@ -120,6 +147,9 @@ class Block:
 
         BLAS rounds a block's last rows its own way. With `ties`, equal rows give equal results.
         """
+        if self.straight:
+            weights = theta.astype(self.dense.dtype, copy=False)
+            return _in_order(weights, self.dense) if ties else np.dot(weights, self.dense)
         padded = np.zeros((*theta.shape[:-1], self.width + 1), self.dense.dtype)
         padded[..., :-1] = theta
         weights = padded.take(self.dense_slots, axis=-1)
@@ -130,6 +160,8 @@ class Block:
 
     def transpose_dot(self, numbers: Floats) -> Floats:
         """X' v: (rows,) gives (width,), and (k, rows) gives (k, width)."""
+        if self.straight:
+            return np.dot(self.dense, numbers.T).T.astype(np.float64, copy=False)
         product = np.zeros((*numbers.shape[:-1], self.width + 1))
         product.T[self.dense_slots] = np.dot(self.dense, numbers.T)
         by_row = np.ascontiguousarray(numbers.T, np.float64) if self.strips else numbers
@@ -201,7 +233,7 @@ def stack(blocks: list[Block]) -> Block:
         same[0]._replace(cells=np.concatenate([s.cells for s in same]), values=join([s.values for s in same]))
         for same in zip(*(block.strips for block in blocks), strict=True)
     )
-    return replace(
+    whole = replace(
         blocks[0],
         dense=np.concatenate([block.dense for block in blocks], axis=1),
         strips=strips,
@@ -212,3 +244,5 @@ def stack(blocks: list[Block]) -> Block:
         rows=Rows({}, 0),
         kept=np.concatenate([block.positions for block in blocks]),
     )
+    whole.straight = blocks[0].straight
+    return whole

@@ -3,28 +3,26 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from betahat.arrays import Floats, Integers, Mask
+from betahat.arrays import Floats, Integers
 from betahat.design.basis import Basis
 from betahat.design.block import Block
-from betahat.design.conforming import read_new
-from betahat.design.encoding import encode
-from betahat.design.formula import Expr
+from betahat.design.encoder import Encoder, Reweighting
+from betahat.design.encoding import Loose
+from betahat.design.gram import tiled_square
 from betahat.design.inputs import Inputs
 from betahat.design.schema import Layout, Schema
-from betahat.design.signature import MOST_BLOCK_ROWS, Signature
-from betahat.design.values import Tally, Values, read_values
+from betahat.design.signature import MOST_BLOCK_ROWS, Signature, marks, marks_from, multipliers
+from betahat.design.values import Tally
 from betahat.errors import DataError, ModelError, quoted
+from betahat.sources.memory import is_in_place
 from betahat.sources.rows import Rows
 from betahat.sources.source import Summary, add
 from betahat.sources.threads import even_runs, map_reduce
-
-# Given a block of the centred design: which rows to keep, or the block with other weights and outcomes.
-Reweighting: TypeAlias = Callable[[Block], Mask | Block]
 
 _BLOCK_CELLS = 1 << 19  # 4 MB: smaller blocks lose to the interpreter lock, larger ones to the cache
 _WORKING_ARRAYS = 2  # the per-row arrays that a task keeps beside the block
@@ -42,60 +40,11 @@ class Ledger:
     tally: Tally | None = None
     hopeful: bool = False  # the numbers are unscreened, so the first pass must see that none is missing
     event_share: float | None = None  # of the rows, if the outcome has two classes
+    typical_outcome: float = 0.0
     signature: Signature | None = None  # of rows that the user could change
     sealed: bool = False  # the fit is over: the user has had the chance to change the data
     resident: Block | None = None  # all the rows, if they are few enough to stay encoded
     threads: int = 1  # for passes over them
-
-
-@dataclass(frozen=True)
-class Encoder:
-    """The part of a design that goes to where the rows are."""
-
-    schema: Schema
-    basis: Basis
-    reweightings: tuple[Reweighting, ...] = ()
-    foreign: bool = False  # whether the rows are other than the training ones, and may be typed otherwise
-    zero_weights: bool = False  # whether to keep rows of zero weight
-
-    def values(self, rows: Rows, exprs: Sequence[Expr] | None = None) -> Values:
-        """Some of the schema's expressions, by default all, on a run of rows."""
-        exprs = self.schema.exprs if exprs is None else exprs
-        return (
-            read_new(self.schema, exprs, rows)
-            if self.foreign
-            else read_values(exprs, rows, self.schema.learned)
-        )
-
-    def centred(self, values: Values, dtype: DTypeLike = np.float64, layout: Layout | None = None) -> Block:
-        """Complete rows as a block of the centred design."""
-        response = self.schema.outcome.read(values, surveyed=not self.foreign)
-        return encode(self.schema, self.basis.centres, values, response, dtype, layout)
-
-    def read(self, rows: Rows, layout: Layout, dtype: DTypeLike, screen: bool) -> tuple[Block, Tally]:
-        """A run's centred block. Without `screen`, all its rows are taken to be complete."""
-        if screen:
-            values, tally = self.values(rows).complete(layout.exprs)
-        else:
-            values, tally = self.values(rows, layout.exprs), Tally(rows.size, rows.size, Counter())
-        with np.errstate(all="ignore"):
-            return self.centred(values, dtype, layout), tally
-
-    def working(self, block: Block) -> Block:
-        """A centred block as tasks see it."""
-        return self.basis.apply(self.weighted(block))
-
-    def weighted(self, block: Block) -> Block:
-        """A centred block without the rows that do not count."""
-        if not self.zero_weights:
-            block = _without_zero_weights(block)
-        for reweighting in self.reweightings:
-            found = reweighting(block)
-            if isinstance(found, Block):
-                block = _without_zero_weights(found)
-            elif not found.all():
-                block = block.where(found)
-        return block
 
 
 @dataclass(frozen=True)
@@ -131,42 +80,105 @@ class Design:
         """One pass: `task` on every block, merged in row order. A block may have no rows.
 
         The task may run in another process, so it must not refer to a design or a fit. `outputs` is
-        how many numbers it holds per row, if many. `single` allows blocks in single precision.
+        how many numbers it holds per row, if many. `single` allows blocks in single precision, which
+        are neither signed nor checked for missing numbers: an exact pass must follow.
         """
-        encoder, ledger, source = self.encoder, self.ledger, self.inputs.source
-        single = single and not len(self.basis.rebuilt)
+        encoder, single = self.encoder, single and not len(self.basis.rebuilt)
         dtype = np.float32 if single else np.float64
-        if ledger.resident is not None:
-            return self._reduce_resident(ledger.resident, task, merge, outputs, dtype)
-        hopeful, known = ledger.hopeful, ledger.signature
-        screen = not hopeful and (ledger.tally is None or ledger.tally.complete < ledger.tally.rows)
-        # The fit's first exact pass signs rows that the user could change. Passes after the fit check that.
-        due = known is not None if ledger.sealed else not (known or source.stable or encoder.foreign)
-        sign = due and not single
-        # A smaller model needs only its own columns, unless something else must see them all.
-        whole = self.basis.is_plain or hopeful or encoder.reweightings or (sign and not known)
-        layout = self.schema.layout if whole else self.schema.layout_of(self.basis.columns)
+        if self.ledger.resident is not None:
+            return self._reduce_resident(self.ledger.resident, task, merge, outputs, dtype)
+        sign, hopeful = self._signs and not single, self.ledger.hopeful and not single
 
-        def on_rows(rows: Rows) -> tuple[Any, Tally, Signature | None]:
-            try:
-                block, tally = encoder.read(rows, layout, dtype, screen)
-            except DataError as error:
-                if known is None:
-                    raise
-                raise ModelError("sources.changed", names=error.wording) from error  # the fit found no fault
-            signature = Signature.of(block, encoder.basis.centres) if sign else None
-            if hopeful and not (np.isfinite(signature.sums).all() if signature else block.is_finite()):
+        def visit(loose: Loose) -> tuple[Summary, Floats | None]:
+            block = loose.stacked(dtype)
+            found = marks(block) if sign else None
+            if hopeful and not (block.is_finite() if found is None else np.isfinite(found[0]).all()):
                 raise Incomplete
-            return task(encoder.working(block)), tally, signature
+            return task(encoder.working(block)), found
 
-        def merge_all(left: Any, right: Any) -> tuple[Any, Tally, Signature | None]:
-            return merge(left[0], right[0]), add(left[1], right[1]), add(left[2], right[2])
-
+        layout = self._layout(sign)
         size = block_rows(max(layout.numbers_per_row, outputs), single)
-        summary, tally, signature = source.reduce(on_rows, merge_all, size)
+        return self._pass(visit, merge, layout, size, not single)
+
+    def square(self, level: float) -> Floats | None:
+        """The cross-products of the columns and, last, the outcome less `level`, by the quickest pass.
+
+        None unless the design is plain, unweighted, dense and not resident. A `level` needs an intercept.
+        """
+        schema, layout, hopeful, sign = self.schema, self.schema.layout, self.ledger.hopeful, self._signs
+        is_weighted = schema.outcome.weights or self.encoder.reweightings or schema.formula.offsets
+        if self.ledger.resident is not None or is_weighted or not (self.basis.is_plain and layout.straight):
+            return None
+        size = block_rows(layout.numbers_per_row)
+
+        def visit(loose: Loose) -> tuple[Floats, Floats | None]:
+            columns = [*loose.columns, loose.block.y, multipliers(loose.block)]
+            products = tiled_square(columns, np.append(loose.centres, [level, 0]), size)
+            if hopeful and not np.isfinite(products[-1]).all():
+                raise Incomplete
+            return products[:-1, :-1], marks_from(products, level) if sign else None
+
+        # Runs that copy nothing can be long, which leaves the interpreter little to do.
+        is_free = not self._screens and len(layout.computed) == 1 and is_in_place(self.inputs.source)
+        long = min(max(size, (self.inputs.source.size or 0) // 2 + 1), MOST_BLOCK_ROWS)
+        return self._pass(visit, add, layout, long if is_free else size)
+
+    @property
+    def _screens(self) -> bool:
+        """Whether a pass must look for rows to drop."""
+        tally = self.ledger.tally
+        return not self.ledger.hopeful and (tally is None or tally.complete < tally.rows)
+
+    @property
+    def _signs(self) -> bool:
+        """The fit's first exact pass signs rows that the user could change. Passes after the fit check that."""
+        if self.ledger.sealed:
+            return self.ledger.signature is not None
+        return not (self.ledger.signature or self.inputs.source.stable or self.encoder.foreign)
+
+    def _layout(self, sign: bool) -> Layout:
+        """A smaller model needs only its own columns, unless something else must see them all."""
+        ledger = self.ledger
+        whole = ledger.hopeful or self.encoder.reweightings or (sign and not ledger.signature)
+        return (
+            self.schema.layout if whole or self.basis.is_plain else self.schema.layout_of(self.basis.columns)
+        )
+
+    def _pass(
+        self,
+        visit: Callable[[Loose], tuple[Summary, Floats | None]],
+        merge: Callable[[Summary, Summary], Summary],
+        layout: Layout,
+        size: int,
+        exact: bool = True,
+    ) -> Summary:
+        """`visit` gives each run's summary, and its marks if the pass is to sign. The ledger is kept here."""
+        encoder, ledger, screen, known = self.encoder, self.ledger, self._screens, self.ledger.signature
+
+        def on_rows(rows: Rows) -> tuple[Any, ...]:
+            with np.errstate(all="ignore"):
+                try:
+                    loose, tally = encoder.read(rows, layout, screen)
+                except DataError as error:
+                    if known is None:
+                        raise
+                    raise ModelError("sources.changed", names=error.wording) from error  # the fit found none
+                return *visit(loose), rows.size, tally
+
+        def merge_all(left: tuple[Any, ...], right: tuple[Any, ...]) -> tuple[Any, ...]:
+            return (
+                merge(left[0], right[0]),
+                add(left[1], right[1]),
+                left[2] + right[2],
+                add(left[3], right[3]),
+            )
+
+        summary, found, rows, tally = self.inputs.source.reduce(on_rows, merge_all, size)
+        signature = None if found is None else Signature.of(found, layout, self.basis.centres)
         if signature and known and (changes := known.changes(signature, self.schema)):
             raise ModelError("sources.changed", names=quoted(changes))
-        ledger.tally, ledger.signature, ledger.hopeful = ledger.tally or tally, known or signature, False
+        ledger.tally = ledger.tally or tally or Tally(rows, rows, Counter())
+        ledger.signature, ledger.hopeful = known or signature, ledger.hopeful and not exact
         return summary
 
     def _reduce_resident(
@@ -216,7 +228,7 @@ class Design:
 
     def plain(self) -> "Design":
         """The design with all its columns, centred and no more."""
-        return self.in_basis(Basis.centred(self.basis.centres))
+        return self if self.basis.is_plain else self.in_basis(Basis.centred(self.basis.centres))
 
     def uncentred(self) -> "Design":
         """The design with the user's own columns, aliased ones too."""
@@ -242,12 +254,9 @@ class Design:
 
     def holding(self, block: Block, threads: int = 1) -> "Design":
         """A design whose only rows are those of `block`, which is of the centred design."""
-        block.dense.flags.writeable = False
-        return Design(
-            self.inputs,
-            replace(self.encoder, reweightings=()),
-            replace(self.ledger, resident=block, threads=threads),
-        )
+        block.dense.flags.writeable, block.table = False, None
+        encoder = replace(self.encoder, reweightings=()) if self.encoder.reweightings else self.encoder
+        return Design(self.inputs, encoder, replace(self.ledger, resident=block, threads=threads))
 
 
 def block_rows(numbers_per_row: int, single: bool = False) -> int:
@@ -256,7 +265,3 @@ def block_rows(numbers_per_row: int, single: bool = False) -> int:
     if rows < _LONG_ENOUGH:  # a wide block's time goes on handling its columns, unless they are long
         rows = max(min(_LONG_ENOUGH, 2 * rows), _FEWEST_BLOCK_ROWS)
     return min(rows * (1 + single), MOST_BLOCK_ROWS)
-
-
-def _without_zero_weights(block: Block) -> Block:
-    return block if block.weights is None or block.weights.all() else block.where(block.weights > 0)

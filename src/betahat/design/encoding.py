@@ -1,14 +1,14 @@
 """From the values of complete rows to a block of the centred design."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from betahat.arrays import Floats, Integers
-from betahat.design.block import Block, Strip
-from betahat.design.formula import Matrix, Value
+from betahat.design.block import Block, Strip, filler, roomy
+from betahat.design.formula import Matrix
 from betahat.design.outcome import Response, as_numbers
 from betahat.design.schema import Layout, Schema, Strand, Variable
 from betahat.design.values import Values
@@ -21,61 +21,67 @@ _FAR = 3  # interquartile ranges from zero; any nearer costs the cross-products 
 _SIZES = 1e-100, 1e100  # beyond these, squares and their inverses leave the range of a double
 
 
-def encode(
-    schema: Schema,
-    centres: Floats,
-    values: Values,
-    response: Response = _NO_RESPONSE,
-    dtype: DTypeLike = np.float64,
-    layout: Layout | None = None,
-) -> Block:
-    """The block of `values`, with `centres` taken from its dense columns on the way."""
-    strands, _, dense_columns = layout or schema.layout
-    parts: list[Any] = [values.parts.get(variable.expr) for variable in schema.variables]
-    factors = {index for strand in strands for index in strand.factors}
-    codes = {index: _known_codes(schema.variables[index], parts[index], values) for index in sorted(factors)}
-    width, columns, strips = len(schema.names), list[Any](), []
-    for strand in strands:
-        if strand.plain is not None:
-            columns.append(parts[strand.plain])
+class Loose(NamedTuple):
+    """A block whose dense columns have yet to be copied into it."""
+
+    block: Block
+    columns: list[Floats]  # of any dtype; they may be the user's own
+    centres: Floats  # one for each
+
+    def stacked(self, dtype: DTypeLike = np.float64) -> Block:
+        """The whole block, in this precision."""
+        block = self.block
+        block.table = roomy(len(self.columns), block.size, dtype)
+        block.dense = block.table[: len(self.columns)]
+        copy_centred(self.columns, self.centres, block.table)
+        block.y = block.y.astype(dtype, copy=False)
+        block.weights = None if block.weights is None else block.weights.astype(dtype, copy=False)
+        return block
+
+
+def encode(schema: Schema, centres: Floats, values: Values) -> Block:
+    """The block of the predictors in `values`, with `centres` taken from its dense columns."""
+    return gather(schema, centres, values, _NO_RESPONSE, schema.layout).stacked()
+
+
+def gather(
+    schema: Schema, centres: Floats, values: Values, response: Response, layout: Layout, bare: bool = False
+) -> Loose:
+    """The columns of `values`. If `bare`, they hold every row of their run, and only `layout.computed`."""
+    size, width, own = values.size, len(schema.names), values.rows.columns
+    columns, strips, codes = list[Any](), [], dict[int, Integers]()
+    for strand in layout.strands:
+        if (expr := strand.plain) is not None:
+            columns.append(own[expr.word] if bare and expr.kind == "column" else values.parts[expr])
             continue
-        numbers = _product(strand, parts)
+        numbers = _product(strand, schema, values)
         if not strand.factors:
-            columns.append(np.ones(values.size, dtype) if numbers is None else numbers)
+            columns.append(filler(size)[0] if numbers is None else numbers)
             continue
+        for index in strand.factors:
+            if index not in codes:
+                codes[index] = _known_codes(schema.variables[index], values)
         cells = _cells(strand, codes, schema)
         if strand.sparse:
             strips.append(Strip(cells, numbers, _slots(strand.columns, width), strand.factors))
             continue
         dummies = [cells == cell for cell, column in enumerate(strand.columns) if column >= 0]
         columns += dummies if numbers is None else [dummy * numbers for dummy in dummies]
-    dense = _stack(columns, centres[dense_columns], values.size, dtype)
     offsets = [as_numbers(values, expr, "design.offset_not_numbers") for expr in schema.formula.offsets]
-    y, weights, trials = response
-    return Block(
-        dense,
-        dense_columns,
-        tuple(strips),
-        width,
-        y.astype(dtype, copy=False),
-        None if weights is None else weights.astype(dtype, copy=False),
-        trials,
-        sum(offsets[1:], offsets[0]) if offsets else None,
-        values.rows,
-        values.kept,
+    offset, slots = sum(offsets[1:], offsets[0]) if offsets else None, layout.dense_columns
+    block = Block(
+        np.empty((0, size)), slots, tuple(strips), width, *response, offset, values.rows, values.kept
     )
+    block.straight = layout.straight
+    return Loose(block, columns, centres[slots])
 
 
-def choose_centres(schema: Schema, head: Values) -> Floats:
+def choose_centres(schema: Schema, head: Block) -> Floats:
     """Rough medians of the columns that lie far from zero, from the first rows. They affect only rounding."""
     centres = np.zeros(len(schema.names))
     if not head.size:
         return centres
-    stride = -(-head.size // _CENTRE_ROWS)
-    ordered = encode(
-        schema, centres, head if stride == 1 else head.where(np.arange(head.size) % stride == 0)
-    ).dense
-    ordered.sort(axis=1)
+    ordered = np.sort(head.dense[:, _thinned(head)], axis=1)
     least, low, median, high, most = ordered[:, [k * (ordered.shape[1] - 1) // 4 for k in range(5)]].T
     for column, size in zip(schema.dense_columns, np.maximum(-least, most).tolist(), strict=True):
         if 0 < size < _SIZES[0] or size > _SIZES[1]:
@@ -88,6 +94,17 @@ def choose_centres(schema: Schema, head: Values) -> Floats:
         centres[schema.dense_columns] = far * np.where(spread > 0, np.trunc(median / grid) * grid, median)
         centres[0] = 0
     return centres
+
+
+def typical_outcome(head: Block) -> float:
+    """A rough median of the first rows' outcome, less any offset."""
+    few = _thinned(head)
+    y = np.sort(head.y[few] if head.offset is None else head.y[few] - head.offset[few])
+    return float(y[len(y) // 2]) if len(y) else 0.0
+
+
+def _thinned(head: Block) -> slice:
+    return slice(None, None, head.size // _CENTRE_ROWS + 1)
 
 
 def size_error(name: str) -> DataError:
@@ -112,9 +129,9 @@ def unseen_level_error(variable: Variable, level: str, row: int) -> DataError:
     )
 
 
-def _stack(columns: list[Floats], centres: Floats, size: int, dtype: DTypeLike) -> Floats:
-    """The columns less their centres, as the rows of one matrix."""
-    dense, start = np.empty((len(columns), size), dtype), 0
+def copy_centred(columns: list[Floats], centres: Floats, dense: Floats) -> None:
+    """Write the columns less their centres as the first rows of `dense`."""
+    start = 0
     # Every call hands the interpreter lock to another thread, so a run of uncentred columns takes only one.
     for stop in [*centres.nonzero()[0].tolist(), len(columns)]:
         if stop > start:
@@ -122,10 +139,10 @@ def _stack(columns: list[Floats], centres: Floats, size: int, dtype: DTypeLike) 
         if stop < len(columns):
             np.subtract(columns[stop], centres[stop], out=dense[stop], casting="same_kind")
         start = stop + 1
-    return dense
 
 
-def _known_codes(variable: Variable, part: Value, values: Values) -> Integers:
+def _known_codes(variable: Variable, values: Values) -> Integers:
+    part = values.parts[variable.expr]
     assert isinstance(part, Factor)
     if part.labels == variable.levels and part.codes.min(initial=0) >= 0:
         return part.codes.astype(np.intp)
@@ -147,10 +164,10 @@ def _slots(columns: tuple[int, ...], width: int) -> Integers:
     return np.array(columns, np.intp) % (width + 1)
 
 
-def _product(strand: Strand, parts: list[Value]) -> Floats | None:
+def _product(strand: Strand, schema: Schema, values: Values) -> Floats | None:
     product = None
     for index, k in strand.numbers:
-        part = parts[index]
+        part = values.parts[schema.variables[index].expr]
         numbers = part.values[k] if isinstance(part, Matrix) else part
         assert isinstance(numbers, np.ndarray)
         product = numbers if product is None else product * numbers

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from betahat.arrays import Floats, Integers
-from betahat.design.block import Block
+from betahat.design.block import Block, filler, roomy
+from betahat.design.encoding import copy_centred
+from betahat.sources.threads import even_runs
 
-_LONG, _WIDE = 4096, 64
+_LONG = 2048
 
 
 @dataclass(slots=True)
@@ -16,6 +18,7 @@ class Gram:
 
     width: int
     pieces: list[tuple[Integers, Integers, Floats]]
+    straight: bool = False  # the one piece is the matrix
 
     def __add__(self, other: "Gram") -> "Gram":
         """Merge in place: a large factor's table is too big to copy for every block."""
@@ -23,7 +26,15 @@ class Gram:
             sums += more
         return self
 
+    @property
+    def lone(self) -> Integers | None:
+        """The columns of the largest strip, if there is one: their block is diagonal."""
+        flat = [rows for rows, columns, sums in self.pieces if rows is columns and sums.ndim == 1]
+        return max((slots[slots < self.width] for slots in flat), key=len, default=None)
+
     def matrix(self) -> Floats:
+        if self.straight:
+            return self.pieces[0][2]
         matrix = np.zeros((self.width + 1, self.width + 1))
         for rows, columns, sums in self.pieces:
             index = rows if sums.ndim == 1 else rows[:, None]
@@ -36,11 +47,11 @@ class Gram:
 def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
     """X' W X for weights that are not negative. `spend` lets it ruin the block to save a copy."""
     pieces = []
-    by_row = np.ascontiguousarray(block.dense.T, np.float64) if block.strips else block.dense
+    if block.strips:
+        by_row = np.ascontiguousarray(block.dense.T, np.float64)
+        common = filler(block.size)[0] if weights is None else weights.astype(np.float64, copy=False)
     for place, strip in enumerate(block.strips):
-        scale = strip.times(np.ones(block.size) if weights is None else weights).astype(
-            np.float64, copy=False
-        )
+        scale = strip.times(common)
         pieces.append((strip.slots, block.dense_slots, strip._replace(values=scale).sums(by_row)))
         for other in block.strips[: place + 1]:
             if other.factors == strip.factors:
@@ -51,22 +62,39 @@ def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
                     other.cells * shape[1] + strip.cells, other.times(scale), shape[0] * shape[1]
                 )
                 pieces.append((other.slots, strip.slots, table.astype(np.float64, copy=False).reshape(shape)))
-    scaled = block.dense
+    table, count = block.table if spend or weights is None else None, len(block.dense)
     if weights is not None:
-        scaled = np.multiply(
-            scaled, np.sqrt(weights), out=scaled if spend and scaled.flags.writeable else None
-        )
-    return Gram(block.width, [*pieces, (block.dense_slots, block.dense_slots, _square(scaled))])
+        table = roomy(count, block.size, block.dense.dtype) if table is None else table
+        np.multiply(block.dense, np.sqrt(weights), out=table[:count])
+    dense = square(block.dense if table is None else table, count)
+    return Gram(block.width, [*pieces, (block.dense_slots, block.dense_slots, dense)], block.straight)
 
 
-def _square(rows: Floats) -> Floats:
-    """rows @ rows.T. Unlike `@`, `np.dot` always frees the interpreter lock."""
-    odd = len(rows) % 4
-    if rows.shape[1] < _LONG or len(rows) > _WIDE or (odd != 1 and len(rows) > 3):
-        return np.dot(rows, rows.T).astype(np.float64, copy=False)
-    # BLAS works four rows at a time, and takes longer over a leftover one than a matrix-vector product does.
-    square = np.empty((len(rows), len(rows)))
-    square[odd:, odd:] = np.dot(rows[odd:], rows[odd:].T)
-    for k in range(odd):
-        square[k, k:] = square[k:, k] = np.dot(rows[k:], rows[k])
-    return square
+def tiled_square(columns: list[Floats], centres: Floats, most: int) -> Floats:
+    """The products of columns less their centres, copying `most` rows at a time."""
+    count, total = len(columns), np.zeros((len(columns), len(columns)))
+    for start, stop in even_runs(len(columns[0]), most, 1):
+        table = roomy(count, stop - start, np.float64)
+        copy_centred([column[start:stop] for column in columns], centres, table)
+        total += square(table, count)
+        del table  # so that the next one takes its place in the cache
+    return total
+
+
+def square(table: Floats, count: int) -> Floats:
+    """The products of the first `count` rows with each other. It may overwrite any further rows.
+
+    BLAS works four rows at a time, and is slow over leftovers: one is better taken apart, and more
+    are better made up to four with zeros. Unlike `@`, `np.dot` always frees the interpreter lock.
+    """
+    odd = count % 4 if table.shape[1] >= _LONG else 0
+    if odd == 1 or 0 < odd == count:
+        products = np.empty((count, count))
+        products[odd:, odd:] = np.dot(table[odd:count], table[odd:count].T)
+        for k in range(odd):
+            products[k, k:] = products[k:, k] = np.dot(table[k:count], table[k])
+        return products
+    rows = table[: count + -odd % 4]
+    if len(rows) > count:
+        rows[count:] = 0
+    return np.dot(rows, rows.T)[:count, :count].astype(np.float64, copy=False)

@@ -10,8 +10,9 @@ import numpy as np
 from betahat.arrays import Floats
 from betahat.design.basis import Basis
 from betahat.design.conforming import kind_of
-from betahat.design.design import Design, Encoder, Ledger, block_rows
-from betahat.design.encoding import choose_centres
+from betahat.design.design import Design, Ledger, block_rows
+from betahat.design.encoder import Encoder
+from betahat.design.encoding import choose_centres, typical_outcome
 from betahat.design.formula import (
     Expr,
     Formula,
@@ -33,6 +34,7 @@ from betahat.sources.rows import Factor, Rows
 from betahat.sources.source import Source, Table, add
 
 WEIGHTS_APART = "(weights)"
+_WIDE = 50  # columns at which a few of the first rows must do
 _IDENTIFIER = re.compile(r"(?i)(.*[_. ])?(id|folio|nid|dni)([_. ].*)?")
 
 
@@ -104,17 +106,24 @@ def learn_design(table: Table, request: Request, hopeful: bool = False) -> Learn
     variables = _variables(formula, head, survey.levels if survey else {}, request.ref)
     kinds = {name: kind_of(values) for name, values in first_rows.columns.items()}
     schema = Schema(formula, outcome, variables, learned, kinds)
-    encoder = Encoder(schema, Basis.centred(choose_centres(schema, head)))
-    design = Design(
-        inputs,
-        encoder,
-        Ledger(survey.tally, hopeful, outcome.event_share(survey.outcome))
-        if survey
-        else Ledger(None, hopeful),
-    )
-    if whole:
-        design = design.holding(encoder.centred(head))
+    ledger = Ledger(hopeful=hopeful)
+    if survey:
+        ledger.tally, ledger.event_share = survey.tally, outcome.event_share(survey.outcome)
+    design = _centred_design(inputs, schema, ledger, head, whole)
     return Learnt(design, survey.outcome if survey else None, _notices(schema))
+
+
+def _centred_design(inputs: Inputs, schema: Schema, ledger: Ledger, head: Values, whole: bool) -> Design:
+    """The design, with centres from its first rows. If those are the `whole` of them, they stay encoded."""
+    if not whole and len(schema.dense_columns) > _WIDE:
+        head = head.where(np.arange(head.size) % 16 == 0)
+    block = Encoder(schema, Basis.centred(np.zeros(len(schema.names)))).centred(head)
+    centres, ledger.typical_outcome = choose_centres(schema, block), typical_outcome(block)
+    design = Design(inputs, Encoder(schema, Basis.centred(centres)), ledger)
+    if not whole:
+        return design
+    block.dense -= centres[block.dense_slots, None]
+    return design.holding(block)
 
 
 def new_inputs(schema: Schema, table: Table, exprs: Sequence[Expr]) -> Inputs:

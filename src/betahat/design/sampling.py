@@ -3,7 +3,6 @@
 Rows are chosen by their places in the whole input, so every source gives the same sample.
 """
 
-from dataclasses import replace
 
 import numpy as np
 
@@ -58,8 +57,10 @@ def sample(design: Design, size: int, threads: int = 1) -> Design:
         # Standing for more rows must not make a row's own outcome look surer to the fit's start.
         trials = next((own for own in (block.trials, block.weights) if own is not None), np.ones(block.size))
         scale = scale if block.weights is None else scale * block.weights
-        block = encoder.weighted(replace(block, weights=scale, trials=trials, rows=rows, kept=chosen))
-        return [replace(block, rows=Rows({}, 0, rows.offset))]
+        block.weights, block.trials, block.rows, block.kept = scale, trials, rows, chosen
+        block = encoder.weighted(block)
+        block.rows = Rows({}, 0, rows.offset)
+        return [block]
 
     block = stack(design.inputs.source.reduce(draw, add, MOST_BLOCK_ROWS))
     if design.ledger.hopeful and not block.is_finite():

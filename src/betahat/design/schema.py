@@ -1,5 +1,6 @@
 """The frozen schema: everything learned from the training rows that is needed to encode any row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
@@ -37,7 +38,7 @@ class Strand:
     factors: tuple[int, ...]  # variables; a cell counts through their levels, the first fastest
     columns: tuple[int, ...]  # for each cell, its column of the design, or -1 if it has none
     sparse: bool = False  # kept as codes, never as dummies
-    plain: int | None = None  # the variable, if the strand is just that one number
+    plain: Expr | None = None  # if the strand is just one variable's one number
 
 
 class Layout(NamedTuple):
@@ -45,12 +46,9 @@ class Layout(NamedTuple):
 
     strands: tuple[Strand, ...]
     exprs: tuple[Expr, ...]  # that they and the outcome need
+    computed: tuple[Expr, ...]  # the same, less the table's own columns that are needed only as they are
     dense_columns: Integers  # the columns that it holds as rows of numbers, in that order
-
-    @classmethod
-    def of(cls, strands: tuple[Strand, ...], exprs: tuple[Expr, ...]) -> "Layout":
-        dense = [j for strand in strands if not strand.sparse for j in strand.columns if j >= 0]
-        return cls(strands, exprs, np.array(dense, np.intp))
+    straight: bool  # whether those are all the design's, in the design's order
 
     @property
     def numbers_per_row(self) -> int:
@@ -77,7 +75,7 @@ class Schema:
         for index, (term, full) in enumerate(zip(self.formula.terms, coding, strict=True)):
             first = self.variables[term.variables[0]]
             if len(full) == 1 and first.levels is None and first.suffixes == ("",):  # the usual term, quickly
-                strands.append(Strand(((term.variables[0], 0),), (), (len(names),), plain=term.variables[0]))
+                strands.append(Strand(((term.variables[0], 0),), (), (len(names),), plain=first.expr))
                 names.append(first.expr.label)
             else:
                 strands += self._lay_out(term.label, dict(zip(term.variables, full, strict=True)), names)
@@ -99,7 +97,7 @@ class Schema:
     @cached_property
     def layout(self) -> "Layout":
         """How to encode every column."""
-        return Layout.of(self.strands, self.exprs)
+        return self._layout(self.strands)
 
     @property
     def dense_columns(self) -> Integers:
@@ -108,14 +106,26 @@ class Schema:
     def layout_of(self, columns: Integers) -> "Layout":
         """How to encode some columns, and as few others as can be."""
         wanted = set(columns.tolist())
-        strands = tuple(strand for strand in self.strands if not wanted.isdisjoint(strand.columns))
-        used = (index for strand in strands for index in (*strand.factors, *(v for v, _ in strand.numbers)))
-        exprs = (*(self.variables[index].expr for index in used), *self.formula.offsets, *self.outcome.exprs)
-        return Layout.of(strands, tuple(dict.fromkeys(exprs)))
+        return self._layout(tuple(s for s in self.strands if not wanted.isdisjoint(s.columns)))
 
     def columns_of(self, term: int) -> Integers:
         """The columns of `formula.terms[term]`."""
         return np.flatnonzero(np.array(self.term_of) == term)
+
+    def _layout(self, strands: tuple[Strand, ...]) -> Layout:
+        def needs(some: Iterable[Strand]) -> tuple[Expr, ...]:
+            used = (index for s in some for index in (*s.factors, *(v for v, _ in s.numbers)))
+            exprs = (*(self.variables[i].expr for i in used), *self.formula.offsets, *self.outcome.exprs)
+            return tuple(dict.fromkeys(exprs))
+
+        dense = [j for strand in strands if not strand.sparse for j in strand.columns if j >= 0]
+        return Layout(
+            strands,
+            self.exprs if strands is self.strands else needs(strands),
+            needs(strand for strand in strands if not (strand.plain and strand.plain.name)),
+            np.array(dense, np.intp),
+            dense == list(range(len(self.names))),
+        )
 
     def _lay_out(self, label: str, full: dict[int, bool], names: list[str]) -> list[Strand]:
         """Add one term's columns to `names`, its first variable changing fastest as in R."""

@@ -1,45 +1,72 @@
-"""A few sums that tell whether a pass saw the same rows as the fit did."""
+"""A few sums that tell whether a pass saw the same rows as the fit did.
+
+Each row has a multiplier of its own, so rows that change places change the sums too.
+"""
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from betahat.arrays import GOLDEN, Floats, Mask
+from betahat.arrays import Floats, Mask
 from betahat.design.block import Block
-from betahat.design.schema import INTERCEPT, Schema
+from betahat.design.schema import INTERCEPT, Layout, Schema
 
 MOST_BLOCK_ROWS = 1 << 17
 _TOLERANCE = 1e-12  # far above the rounding of a sum, far below any edit that matters
 
 
+def multipliers(block: Block) -> Floats:
+    """Each row's multiplier, which goes by its place in the input."""
+    probe = _probe()[block.rows.offset % MOST_BLOCK_ROWS :]
+    return probe[: block.size] if block.kept is None else probe[block.kept]
+
+
+def marks(block: Block) -> Floats:
+    """(2, parts): a centred block's sums, and the scale of their rounding. They merge by `+`.
+
+    The parts are the dense columns, the strips, the outcome, the weights and the offset.
+    """
+    probe, count = multipliers(block), len(block.dense)
+    parts = [strip.times(strip.cells + 1.0) for strip in block.strips]
+    found = np.zeros((2, count + len(parts) + 3))
+    np.dot(block.dense, probe, out=found[0, :count])
+    for place, part in enumerate([*parts, block.y, block.weights, block.offset], count):
+        if part is not None:
+            found[0, place] = np.dot(part, probe)
+    np.abs(found[0], out=found[1])
+    stride = block.size // 8 + 1  # a sum may be near 0 by chance, so a few of its terms give its scale too
+    found[1, :count] += np.abs(block.dense[:, ::stride]).sum(axis=1) * stride
+    return found
+
+
+def marks_from(square: Floats, level: float) -> Floats:
+    """`marks` from the cross-products of the dense columns, the outcome less `level`, and the multipliers.
+
+    `level` must be 0 unless the first column is the intercept's.
+    """
+    found, lengths = np.zeros((2, len(square) + 1)), np.sqrt(square.diagonal())
+    found[:, :-2] = square[-1, :-1], lengths[:-1] * lengths[-1]
+    found[:, -3] += found[0, 0] * np.array([level, abs(level)])
+    return found
+
+
 @dataclass(frozen=True)
 class Signature:
-    """Each row has a multiplier of its own, so rows that change places change the sums too."""
-
-    sums: Floats  # by column, and then of the outcome, weights and offset; a NaN or infinity spoils them
+    sums: Floats  # by column, and then of the outcome, weights and offset
     magnitudes: Floats  # the scale of their rounding errors
     seen: Mask  # which of them the blocks held
 
     @classmethod
-    @np.errstate(all="ignore")
-    def of(cls, block: Block, centres: Floats) -> "Signature":
-        """The signature of a block of the design less `centres`, which do not affect it."""
-        probe = _probe()[block.rows.offset % MOST_BLOCK_ROWS :]
-        probe = probe[: block.size] if block.kept is None else probe[block.kept]
-        dense, shifts = np.dot(block.dense, probe), centres[block.dense_slots]
-        if shifts.any():  # then the first column is the intercept's
-            dense += shifts * dense[0]
-        sums, seen = np.zeros(block.width + 3), np.zeros(block.width + 3, bool)
-        sums[block.dense_slots], seen[block.dense_slots] = dense, True
-        others = {strip.slots[-1]: strip.times(strip.cells + 1.0) for strip in block.strips}
-        for place, part in (others | {-3: block.y, -2: block.weights, -1: block.offset}).items():
-            if part is not None:
-                sums[place], seen[place] = np.dot(part, probe), True
-        return cls(sums, np.abs(sums), seen)
-
-    def __add__(self, other: "Signature") -> "Signature":
-        return Signature(self.sums + other.sums, self.magnitudes + other.magnitudes, self.seen)
+    def of(cls, found: Floats, layout: Layout, centres: Floats) -> "Signature":
+        """From the `marks` of all blocks of the design less `centres`, which do not affect it."""
+        strips = (strand.columns[-1] for strand in layout.strands if strand.sparse)
+        places = [*layout.dense_columns.tolist(), *strips, -3, -2, -1]
+        sums, seen = np.zeros((2, len(centres) + 3)), np.zeros(len(centres) + 3, bool)
+        sums[:, places], seen[places] = found, True
+        if centres.any():  # then the first column is the intercept's
+            sums[:, :-3] += sums[0, 0] * np.array([centres, np.abs(centres)])
+        return cls(sums[0], sums[1], seen)
 
     def changes(self, later: "Signature", schema: Schema) -> list[str]:
         """What differs in the `later` pass."""
@@ -57,4 +84,5 @@ def _names(schema: Schema) -> list[str]:
 
 @cache
 def _probe() -> Floats:
-    return np.tile(0.5 + np.arange(MOST_BLOCK_ROWS) * GOLDEN % 1, 2)
+    """Seeded, so that every worker has the same. The raw stream is fixed across NumPy's versions."""
+    return np.tile(0.5 + np.random.PCG64(0).random_raw(MOST_BLOCK_ROWS) * 2.0**-64, 2)

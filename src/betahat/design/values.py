@@ -62,12 +62,12 @@ class Values:
             if isinstance(part, Factor):
                 if part.codes.min(initial=0) < 0:
                     flaws.append(Flaws(expr, part.codes == -1, part.codes < -1))
-                continue
-            numbers = part.values if isinstance(part, Matrix) else part
-            if not _is_finite(numbers):
-                columns = np.atleast_2d(numbers)
-                invalid = any_of(np.isinf(columns))
-                flaws.append(Flaws(expr, any_of(np.isnan(columns)) & ~invalid, invalid))
+            elif isinstance(part, Matrix):
+                if not _is_finite(part.values):
+                    invalid = any_of(np.isinf(part.values))
+                    flaws.append(Flaws(expr, any_of(np.isnan(part.values)) & ~invalid, invalid))
+            elif not _is_finite(part):
+                flaws.append(Flaws(expr, np.isnan(part), np.isinf(part)))
         return flaws
 
     def complete(self, exprs: Sequence[Expr] | None = None) -> tuple["Values", Tally]:
@@ -75,25 +75,16 @@ class Values:
 
         If only `exprs` are wanted afterwards, the others need not be copied.
         """
-        doubts = [~flaw.invalid for flaw in self.unreadable]
-        for part in self.parts.values():
-            if isinstance(part, Factor):
-                doubts += [part.codes >= 0] if part.codes.min(initial=0) < 0 else []
-            elif not _is_finite(numbers := part.values if isinstance(part, Matrix) else part):
-                doubts.extend(np.isfinite(np.atleast_2d(numbers)))
-        if not doubts:
+        if not (flaws := self.screen()):
             return self, Tally(self.size, self.size, Counter())
-        keep = reduce(np.logical_and, doubts)
-        dropped = self.where(~keep)
-        dropped.unreadable = [Flaws(expr, gaps[~keep], bad[~keep]) for expr, gaps, bad in self.unreadable]
-        flaws, missing = dropped.screen(), dict[str, int]()
-        excused = any_of([np.zeros(dropped.size, bool), *(flaw.missing for flaw in flaws)])
+        keep, missing = ~any_of(flaw.missing for flaw in flaws), dict[str, int]()
         for expr, gaps, invalid in flaws:
-            if not excused.all() and (unexcused := invalid & ~excused).any():
-                raise invalid_error(expr, dropped.row_number(int(unexcused.argmax())))
+            if invalid.any() and (unexcused := invalid & keep).any():
+                raise invalid_error(expr, self.row_number(int(unexcused.argmax())))
             name = source_name(expr)
             missing[name] = max(missing.get(name, 0), int(np.count_nonzero(gaps)))
-        return self.where(keep, exprs), Tally(self.size, self.size - dropped.size, +Counter(missing))
+        kept = self.where(keep, exprs)
+        return kept, Tally(self.size, kept.size, +Counter(missing))
 
 
 def read_values(exprs: Sequence[Expr], rows: Rows, learned: Learned) -> Values:

@@ -11,7 +11,6 @@ import numpy as np
 
 from betahat.arrays import Floats, Mask
 from betahat.design.design import Design
-from betahat.engine import algebra
 from betahat.engine.reach import Reach
 from betahat.engine.state import State
 from betahat.families import Family
@@ -37,7 +36,7 @@ class Leash:
         if not wild.any():
             return step
         ridge = wild * np.abs(state.score) * self._spreads / _LONGEST
-        return algebra.solve(algebra.forced_cholesky(state.information + np.diag(ridge)), state.score)
+        return state.with_ridge(ridge).step
 
     @cached_property
     def _spreads(self) -> Floats:

@@ -1,6 +1,5 @@
 """Least squares: one pass where that keeps the digits, and more where it does not."""
 
-from dataclasses import replace
 from math import log, nan, pi, sqrt
 
 import numpy as np
@@ -14,7 +13,7 @@ from betahat.design.learning import check_rows
 from betahat.engine.fit import Fit, Settings, blank_dropped, coefficient_variances
 from betahat.engine.polish import needs_polish, polish
 from betahat.engine.rank import DOUBLE_NOISE, find_basis
-from betahat.engine.state import State, Totals
+from betahat.engine.state import State, Totals, evaluate
 from betahat.errors import Notice
 from betahat.families import Family
 from betahat.language import Message
@@ -23,29 +22,22 @@ _LEAST_SHARE_LEFT = 1e-4  # of the sum of squares; under it, subtraction has cos
 
 
 def fit_least_squares(design: Design, family: Family, settings: Settings) -> Fit:
-    level = _typical_outcome(design)
-
-    def measure(design: Design) -> State:
-        theta = np.zeros(design.basis.width)
-        theta[:1] = level
-        return _evaluate(design, theta)
-
-    working, state, aliasing = find_basis(design, measure)
+    # A first guess at the intercept keeps the sum of squares from being mostly the mean's.
+    level = design.ledger.typical_outcome * design.schema.formula.intercept
+    working, state, aliasing = find_basis(design, lambda design: _measure(design, level))
     totals, basis = state.totals, working.basis
     check_rows(design.tally, totals.rows)
     if not state.is_valid or 0 < state.deviance < 1e-250:
         raise size_error(design.schema.outcome.label)
     noise = (DOUBLE_NOISE * (sqrt(state.deviance) + abs(level) * sqrt(totals.weight))) ** 2
     if state.deviance - state.decrement**2 < _LEAST_SHARE_LEFT * state.deviance:
-        state = _evaluate(working, state.theta + state.step, state)
+        state = evaluate(working, family, state.theta + state.step, reuse=state)
     theta, squares = state.theta + state.step, max(state.deviance - state.decrement**2, 0)
     covariance = state.covariance
     estimates, variances = basis.to_coefficients(theta), coefficient_variances(basis, covariance)
     if needs_polish(basis, state, covariance, estimates, variances, squares):
         estimates, variances, squares = polish(working, state.half, estimates)
-    # Each effect is the part of the outcome along one more orthonormal column.
-    effects = (state.root @ theta)[design.schema.formula.intercept :]
-    explained = float(np.dot(effects, effects))
+    explained = _explained(state, theta, design.schema.formula.intercept)
 
     rows, df = totals.rows, totals.rows - basis.width
     notices, dispersion = [], squares / df if df else nan
@@ -83,30 +75,32 @@ def fit_least_squares(design: Design, family: Family, settings: Settings) -> Fit
     )
 
 
-def _typical_outcome(design: Design) -> float:
-    """A first guess at the intercept, which keeps the sum of squares from being mostly the mean's."""
-    if not design.schema.formula.intercept or not (head := design.head()).size:
-        return 0.0
-    y = (head.y if head.offset is None else head.y - head.offset)[:: -(-head.size // 256)]
-    return float(np.sort(y)[len(y) // 2])
+def _measure(design: Design, level: float) -> State:
+    """The state with `level` as the intercept and all else 0, where a unit link and variance spare much work."""
+    theta = np.zeros(design.basis.width)
+    theta[:1] = level
+    if design.schema.formula.intercept and (square := design.square(level)) is not None:
+        rows = design.tally.complete
+        totals = Totals(rows, rows, float(square[0, -1] + level * rows))
+        return State(theta, float(square[-1, -1]), square[-1, :-1], square[:-1, :-1], totals)
 
-
-def _evaluate(design: Design, theta: Floats, reuse: State | None = None) -> State:
-    """Like `state.evaluate`, without the work that a unit link and variance make needless."""
-    fresh, level = reuse is None, None if theta[1:].any() or not design.schema.formula.intercept else theta[0]
-
-    def task(block: Block) -> tuple[float, Floats, Gram | None, Totals]:
+    def task(block: Block) -> tuple[float, Floats, Gram, Totals]:
         with np.errstate(all="ignore"):
-            residuals = block.y - (block.eta(theta) if level is None or block.offset is not None else level)
+            residuals = block.y - (level if block.offset is None else level + block.offset)
             weighted = residuals if block.weights is None else residuals * block.weights
             squares, score = float(np.dot(weighted, residuals)), block.transpose_dot(weighted)
-            return squares, score, gram(block, block.weights, spend=True) if fresh else None, Totals.of(block)
+            return squares, score, gram(block, block.weights, spend=True), Totals.of(block)
 
     squares, score, information, totals = design.reduce(task)
-    if reuse is not None:
-        return replace(reuse, theta=theta, deviance=squares, score=score).with_information_of(reuse)
-    assert information is not None
-    return State(theta, squares, score, information.matrix(), totals)
+    return State(theta, squares, score, information.matrix(), totals, lone=information.lone)
+
+
+def _explained(state: State, theta: Floats, intercept: bool) -> float:
+    """The fitted values' sum of squares, about their mean if there is an intercept."""
+    about = theta.copy()
+    if intercept:
+        about[0] = -np.dot(state.information[0, 1:], theta[1:]) / state.information[0, 0]
+    return max(float(about @ state.information @ about), 0.0)
 
 
 def _log_weights(design: Design) -> float:

@@ -111,10 +111,9 @@ class Search:
 
         steps = descend(objective, self.state, propose)
         while search.iterations < self.settings.max_iter:
-            running = search.is_running
-            if search.converged and (suspicious or not running):
+            if search.converged and (suspicious or not search.is_running):
                 break
-            if suspicious and not self.as_r and running and search._is_running_away():
+            if suspicious and not self.as_r and search.is_running and search._is_running_away():
                 break
             state, halvings = next(steps, (None, 0))
             if state is None:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from betahat.arrays import Floats
-from betahat.engine import algebra
 from betahat.engine.state import Objective, State
 
 _MOST_HALVINGS = 60
@@ -66,7 +65,7 @@ class Secant:
         for moved, changed in reversed(self._pairs):
             shares.append(np.dot(moved, score))
             score = score - shares[-1] * changed
-        step = algebra.solve(state.root, score)
+        step = state.solve(score)
         for (moved, changed), share in zip(self._pairs, reversed(shares), strict=True):
             step = step + (share - np.dot(changed, step)) * moved
         return step
@@ -74,7 +73,7 @@ class Secant:
 
 def tangent_step(state: State, fixed: Floats) -> Floats:
     """Newton's step among the points with the same `fixed @ theta`."""
-    across = algebra.solve(state.root, fixed)
+    across = state.solve(fixed)
     step = state.step - across * (np.dot(fixed, state.step) / np.dot(fixed, across))
     # Near a singular information those two terms are huge, and leave some rounding behind.
     return step - across * (np.dot(fixed, step) / np.dot(fixed, across))

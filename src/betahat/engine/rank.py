@@ -96,6 +96,13 @@ def is_clean(design: Design, state: State) -> bool:
 
 
 def _is_clean(basis: Basis, state: State, scales: _Scales) -> bool:
+    if state.absorbed and not len(basis.rebuilt):
+        # No weight in a remainder of length one exceeds its column's standard error: a bound that needs no root.
+        variances = state.covariance.diagonal()
+        errors = np.sqrt(basis.to_centred(variances))
+        errors[0] += errors @ np.abs(basis.centres)
+        if variances @ state.information.diagonal() < _MOST_AMPLIFICATION and errors @ scales.noise < 1:
+            return True
     if state.exact_root is None:
         return False
     unit = state.half.T  # each row: a remainder of length one

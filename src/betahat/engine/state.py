@@ -13,10 +13,12 @@ from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.gram import Gram, gram
 from betahat.engine import algebra
+from betahat.engine.absorption import Absorbed
 from betahat.engine.reach import Reach
 from betahat.families import Family
 
 _LEAST_PIVOT = 1e-9
+_FACTORISATION = ("absorbed", "exact_root", "root", "half", "covariance")
 
 
 class Totals(NamedTuple):
@@ -44,6 +46,12 @@ class State:
     totals: Totals
     kept_from: Floats | None = None  # the theta of the state whose information this one keeps, if any
     reach: Reach | None = None  # if the pass was asked for it
+    lone: Integers | None = None  # columns whose block of the information is diagonal
+
+    @cached_property
+    def absorbed(self) -> Absorbed | None:
+        """A quicker way to solve than by `root`, if there is one."""
+        return None if self.lone is None else Absorbed.of(self.information, self.lone)
 
     @cached_property
     def exact_root(self) -> Floats | None:
@@ -58,15 +66,19 @@ class State:
         """The inverse of `root`."""
         return algebra.invert_root(self.root)
 
-    @property
+    @cached_property
     def covariance(self) -> Floats:
         """The inverse of the information."""
-        return algebra.inverse(self.root, self.half)
+        return self.absorbed.inverse() if self.absorbed else algebra.inverse(self.root, self.half)
+
+    def solve(self, right: Floats) -> Floats:
+        """The inverse of the information times the vector `right`."""
+        return self.absorbed.solve(right) if self.absorbed else algebra.solve(self.root, right)
 
     @cached_property
     def step(self) -> Floats:
         """Newton's step."""
-        return algebra.solve(self.root, self.score)
+        return self.solve(self.score)
 
     @property
     def decrement(self) -> float:
@@ -78,12 +90,19 @@ class State:
         return isfinite(self.deviance) and isfinite(self.score.sum() + self.information.trace())
 
     @property
+    def least_pivot(self) -> float:
+        """The least share of a column's information that is left after those solved before it; 0 if singular."""
+        diagonal = self.information.diagonal()
+        if self.absorbed:
+            return float((self.absorbed.root.diagonal() ** 2 / diagonal[self.absorbed.rest]).min(initial=1))
+        return (
+            0.0 if self.exact_root is None else float((self.root.diagonal() ** 2 / diagonal).min(initial=1))
+        )
+
+    @property
     def is_sound(self) -> bool:
         """Whether the information is far enough from singular for the step to mean anything."""
-        root = self.exact_root
-        return root is not None and bool(
-            (root.diagonal() ** 2 > _LEAST_PIVOT * self.information.diagonal()).all()
-        )
+        return self.least_pivot > _LEAST_PIVOT
 
     @property
     def weighed_at(self) -> Floats:
@@ -93,12 +112,21 @@ class State:
     def of_columns(self, keep: Integers) -> "State":
         """The same state in fewer working columns. Those left out must have had a theta of 0."""
         information = self.information[np.ix_(keep, keep)]
-        return replace(self, theta=self.theta[keep], score=self.score[keep], information=information)
+        lone = None if self.lone is None else np.flatnonzero(np.isin(keep, self.lone))
+        return replace(
+            self, theta=self.theta[keep], score=self.score[keep], information=information, lone=lone
+        )
+
+    def with_ridge(self, ridge: Floats) -> "State":
+        """This state with `ridge` added to the diagonal of its information."""
+        information = self.information.copy()
+        np.fill_diagonal(information, information.diagonal() + ridge)
+        return replace(self, information=information)
 
     def with_information_of(self, other: "State") -> "State":
         """This state with another's information, and the factorisation already made of it."""
-        state = replace(self, information=other.information, kept_from=other.weighed_at)
-        vars(state).update(exact_root=other.exact_root, root=other.root)
+        state = replace(self, information=other.information, lone=other.lone, kept_from=other.weighed_at)
+        vars(state).update({name: made for name, made in vars(other).items() if name in _FACTORISATION})
         return state
 
 
@@ -119,7 +147,7 @@ def evaluate(
 
     def task(block: Block) -> tuple[float, Floats, Totals, Reach | None, Gram | None]:
         with np.errstate(all="ignore"):
-            deviance, score, weight = family.working(block.eta(theta), block.y, block.weights)
+            deviance, score, weight = family.working(block.eta(theta), block.y, block.weights, pooled=True)
             sums = float(deviance.sum()), block.transpose_dot(score), Totals.of(block)
             return (
                 *sums,
@@ -129,8 +157,8 @@ def evaluate(
 
     with np.errstate(all="ignore"):
         deviance, score, totals, reached, products = design.reduce(task, single=single)
-    information = products.matrix() if products else np.empty((0, 0))
-    state = State(theta, deviance, score, information, totals, reach=reached)
+    information, lone = (products.matrix(), products.lone) if products else (np.empty((0, 0)), None)
+    state = State(theta, deviance, score, information, totals, reach=reached, lone=lone)
     return state if reuse is None else state.with_information_of(reuse)
 
 
@@ -150,4 +178,6 @@ def start(design: Design, family: Family) -> State:
             return float(deviance.sum()), pulled, gram(block, weight, spend=True), Totals.of(block)
 
     deviance, score, information, totals = design.reduce(task)
-    return State(np.zeros(design.basis.width), deviance, score, information.matrix(), totals)
+    return State(
+        np.zeros(design.basis.width), deviance, score, information.matrix(), totals, lone=information.lone
+    )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from betahat.arrays import Floats
+from betahat.design.block import Block
 from betahat.design.design import Design
 from betahat.design.sampling import sample
 from betahat.engine.approach import Approached, approach
@@ -20,7 +21,8 @@ from betahat.families import Family
 _ROWS_PER_COLUMN, _ROWS_PER_SAMPLED = 30, 32
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 4000, 200_000, 2_000_000
 _MOST_ITERATIONS = 8
-_SINGLE_RANGE, _SINGLE_AMPLIFICATION = 1e8, 1e3
+_SINGLE_RANGE = 1e8
+_SINGLE_AMPLIFICATION, _LEAST_DRIFT = 10, 0.01  # beyond their ratio, rounding stops the steps short
 
 
 class WarmStart(NamedTuple):
@@ -64,12 +66,12 @@ def _fit_sample(few: Design, family: Family, first: State) -> tuple[State | None
     ridge[:intercept] = 0
 
     def pulled(state: State) -> State:
-        theta, information = state.theta, state.information + np.diag(ridge)
+        theta = state.theta
         deviance = state.deviance + np.dot(ridge * theta, theta)
-        return replace(state, deviance=deviance, score=state.score - ridge * theta, information=information)
+        return replace(state.with_ridge(ridge), deviance=deviance, score=state.score - ridge * theta)
 
     first = pulled(first)
-    single = _allows_single(first, reach)
+    single = _allows_single(first, reach, few.head())
 
     def objective(theta: Floats) -> State:
         return pulled(evaluate(few, family, theta, single=single))
@@ -85,7 +87,13 @@ def _fit_sample(few: Design, family: Family, first: State) -> tuple[State | None
     return state, single
 
 
-def _allows_single(state: State, reach: Reach) -> bool:
-    pivots = state.root.diagonal() ** 2 / state.information.diagonal()
+def _allows_single(state: State, reach: Reach, few: Block) -> bool:
     in_range = np.abs(np.log(reach.sizes[reach.sizes > 0])).max(initial=0) < np.log(_SINGLE_RANGE)
-    return bool(in_range and pivots.min() * _SINGLE_AMPLIFICATION > 1)
+    return bool(in_range and state.least_pivot * _SINGLE_AMPLIFICATION > max(_drift(few), _LEAST_DRIFT))
+
+
+def _drift(few: Block) -> float:
+    """Up to a half if the rows are sorted by outcome. A score's partial sums are then large, and round badly."""
+    deviations = few.y - np.average(few.y, weights=few.weights)
+    deviations = (deviations * few.weights)[np.argsort(few.positions, kind="stable")]
+    return float(np.abs(deviations.cumsum()).max() / (np.abs(deviations).sum() or 1))

@@ -9,6 +9,7 @@ from betahat.arrays import Floats
 from betahat.families.links import Link
 
 _TINY = 1e-37  # above zero in single precision too
+_POOL, _MOST_ODDS, _LONG = 16, 1e18, 2000  # the product of so many odds cannot overflow
 
 
 class Working(NamedTuple):
@@ -57,6 +58,30 @@ class Binomial:
     def saturated(self, y: Floats, weights: Floats, trials: Floats, dispersion: float) -> Floats:
         ways = -np.log1p(trials) - special.betaln(trials * y + 1, trials * (1 - y) + 1)
         return weights * (ways / trials - special.entr(y) - special.entr(1 - y))
+
+
+def logistic(eta: Floats, y: Floats, pooled: bool) -> Working | None:
+    """`Binomial.working` for a logit's hottest case; None unless y is 0 or 1 and no row is wildly misfitted.
+
+    If `pooled`, the deviances are those of groups of rows, which takes far fewer logarithms.
+    """
+    rest = 1 - y
+    if np.dot(y, rest):
+        return None
+    against = np.subtract(rest, y, out=rest)
+    odds = np.exp(against * eta)  # against the row's own outcome
+    total = odds + 1
+    if not total.max(initial=0) < _MOST_ODDS:
+        return None
+    odds /= total
+    weight = odds / total
+    odds *= np.negative(against, out=against)
+    if pooled and len(total) > _LONG and total.dtype == np.float64:
+        cut = len(total) % _POOL
+        total = np.append(total[:cut], total[cut:].reshape(_POOL, -1).prod(axis=0))
+    deviance = np.log(total)
+    deviance *= 2
+    return Working(deviance, odds, weight)
 
 
 class Poisson:

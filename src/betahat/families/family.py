@@ -8,7 +8,7 @@ import numpy as np
 
 from betahat.arrays import Floats
 from betahat.errors import check_choice
-from betahat.families.distributions import Binomial, Distribution, Gamma, Gaussian, Poisson, Working
+from betahat.families.distributions import Binomial, Distribution, Gamma, Gaussian, Poisson, Working, logistic
 from betahat.families.links import LINKS, Link
 
 __all__ = ["Family", "Working", "choose_family"]
@@ -68,11 +68,15 @@ class Family:
         with np.errstate(all="ignore"):
             return self.link.mu(eta)
 
-    def working(self, eta: Floats, y: Floats, weights: Floats | None) -> Working:
-        """Each row's deviance, score and working weight, prior weights included."""
-        with np.errstate(all="ignore"):
-            working = self.distribution.working(self.link, eta, y)
-            return working if weights is None else Working(*(part * weights for part in working))
+    @np.errstate(all="ignore")
+    def working(self, eta: Floats, y: Floats, weights: Floats | None, pooled: bool = False) -> Working:
+        """Each row's deviance, score and working weight, prior weights included.
+
+        With `pooled`, the deviances are good only for their sum.
+        """
+        quick = logistic(eta, y, pooled and weights is None) if self.link.name == "logit" else None
+        working = quick or self.distribution.working(self.link, eta, y)
+        return working if weights is None else Working(*(part * weights for part in working))
 
     def saturated(self, y: Floats, weights: Floats | None, trials: Floats | None, dispersion: float) -> float:
         """The rows' log-likelihood at mu = y. A fit's is less by its deviance over twice the dispersion."""

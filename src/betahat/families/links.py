@@ -9,7 +9,6 @@ from scipy import special
 
 from betahat.arrays import Floats
 
-_MODERATE = 20  # for a logit below minus this, log(mu) - eta would lose log(1 - mu) to rounding
 _LOG_ROOT_2PI = float(0.5 * np.log(2 * np.pi))
 
 
@@ -45,13 +44,6 @@ class Link:
 
 
 def _logit_tails(eta: Floats) -> Tails:
-    # These lines are the hottest of a logistic fit: one exp, one log, and as little else as is safe.
-    if eta.min(initial=0) > -_MODERATE:
-        odds = np.exp(-eta)
-        mu = 1 / (1 + odds)
-        log_mu = np.log(mu)
-        odds *= mu
-        return Tails(log_mu, log_mu - eta, odds, mu)
     odds = np.exp(-np.abs(eta))
     larger = 1 / (1 + odds)
     log_larger = np.log(larger)

@@ -7,7 +7,6 @@ import numpy as np
 
 from betahat.arrays import Floats
 from betahat.design.block import Block
-from betahat.engine import algebra
 from betahat.engine.fit import Fit
 from betahat.engine.maximum import AS_R_ROWS
 from betahat.engine.state import evaluate
@@ -46,7 +45,7 @@ class Hat:
                 return cls(family, theta, None, fit.covariance, _LAG)
             if len(fit.trace) > 2:  # as in R, the weights are one step behind the estimates
                 return cls(family, theta, fit.trace[-2].theta, fit.covariance, _ROUNDING)
-        return cls(family, theta, None, algebra.inverse(evaluate(fit.design, family, theta).root), _ROUNDING)
+        return cls(family, theta, None, evaluate(fit.design, family, theta).covariance, _ROUNDING)
 
     def parts(self, block: Block) -> Parts:
         eta, prior = block.eta(self.theta), block.weights

@@ -9,8 +9,6 @@ from betahat.engine.fit import Fit
 from betahat.errors import ModelError, quoted
 from betahat.inference.sketch import Sketch, sketch
 from betahat.inference.submodels import column_space
-from betahat.sources.memory import MemorySource
-from betahat.sources.rows import Factor
 
 _FEWEST_BUCKETS = 2039
 _SAME = 1e-12  # relative: the rounding of sums taken in another order
@@ -28,7 +26,7 @@ def checked_sketches(smaller: Fit, larger: Fit) -> tuple[Sketch, Sketch]:
 
 
 def is_plainly_nested(smaller: Fit, larger: Fit) -> bool:
-    """Whether `smaller` is `larger` less some terms, on the very same data in memory. It takes no pass."""
+    """Whether `smaller` is `larger` less some terms, on rows that both fits signed alike. It takes no pass."""
     inner, outer = smaller.schema, larger.schema
     return (
         smaller.rank < larger.rank
@@ -38,25 +36,11 @@ def is_plainly_nested(smaller: Fit, larger: Fit) -> bool:
         and {term.label for term in inner.formula.terms} <= {term.label for term in outer.formula.terms}
         and set(inner.variables) <= set(outer.variables)
         and set(inner.names) <= set(outer.names)
-        and _share_columns(smaller.rows.inputs.source, larger.rows.inputs.source)
         and _signed_alike(smaller, larger)
     )
 
 
-def _share_columns(inner: object, outer: object) -> bool:
-    def is_shared(ours: object, theirs: object) -> bool:
-        if isinstance(ours, Factor) and isinstance(theirs, Factor):
-            return ours.labels == theirs.labels and np.array_equal(ours.codes, theirs.codes)
-        arrays = [column.__array_interface__ for column in (ours, theirs) if isinstance(column, np.ndarray)]
-        return len(arrays) == 2 and arrays[0] == arrays[1]
-
-    if not (isinstance(inner, MemorySource) and isinstance(outer, MemorySource)):
-        return False
-    return all(is_shared(column, outer.columns.get(name)) for name, column in inner.columns.items())
-
-
 def _signed_alike(smaller: Fit, larger: Fit) -> bool:
-    """Shared memory may have been written to between the two fits."""
     inner, outer = smaller.rows.ledger.signature, larger.rows.ledger.signature
     if inner is None or outer is None:
         return False

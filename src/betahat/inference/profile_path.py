@@ -8,7 +8,6 @@ from math import inf, isfinite, nan, sqrt
 import numpy as np
 
 from betahat.arrays import Floats
-from betahat.engine import algebra
 from betahat.engine.newton import descend, tangent_step
 from betahat.engine.state import Objective, State
 
@@ -100,7 +99,7 @@ class Path:
 
     def _moved(self, state: State, value: float) -> Floats:
         theta = state.theta + (state.step if state is self.anchor else 0)
-        across = algebra.solve(state.root, self.contrast)
+        across = state.solve(self.contrast)
         return theta + across * ((value - np.dot(self.contrast, theta)) / np.dot(self.contrast, across))
 
     def _settle(self, state: State) -> State | None:
@@ -115,5 +114,5 @@ class Path:
     @np.errstate(all="ignore")
     def _slope(self, state: State) -> float:
         """The derivative of the profile deviance."""
-        across = algebra.solve(state.root, self.contrast)
+        across = state.solve(self.contrast)
         return float(-2 * np.dot(across, state.score) / np.dot(across, self.contrast))

@@ -77,7 +77,11 @@ def penalised_rise(fit: Fit, span: Floats, origin: Floats | None = None) -> floa
     def objective(free: Floats) -> State:
         state = penalised(design, fit.family, base + span @ free)
         return replace(
-            state, theta=free, score=state.score @ span, information=span.T @ state.information @ span
+            state,
+            theta=free,
+            score=state.score @ span,
+            information=span.T @ state.information @ span,
+            lone=None,
         )
 
     state = objective(np.zeros(span.shape[1]))

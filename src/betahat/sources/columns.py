@@ -6,9 +6,9 @@ Dates become days, and times become seconds, since 1970, as in R. A blank label 
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -34,23 +34,36 @@ _NATIVE = (
 )
 _EXACT = 2**53  # past this, a float no longer tells neighbouring whole numbers apart
 _ROUNDED = np.dtype(np.float64, metadata={"rounded": True})
-_LONG = 30_000
+_LONG = 10_000
 _FEW_ROWS = 1000  # below this, Python's own dict encodes text sooner than polars starts to
 
 
-@dataclass(frozen=True, slots=True)
 class Deferred:
     """Numbers that NumPy cannot view in place. They are converted a block at a time, never whole."""
 
-    series: pl.Series
+    def __init__(self, series: pl.Series) -> None:
+        self.series = series
+        self._is_float = isinstance(series.dtype, pl.Float64 | pl.Float32)
+        self._is_whole = isinstance(series.dtype, pl.Int64 | pl.UInt64) and not series.has_nulls()
 
     def __len__(self) -> int:
         return len(self.series)
 
     def __getitem__(self, rows: slice) -> NDArray[Any]:
-        if isinstance(self.series.dtype, pl.Int64 | pl.UInt64) and not self.series.has_nulls():
-            return self.series[rows].to_numpy()
-        return _numbers(self.series[rows])
+        start, stop, _ = rows.indices(len(self.series))
+        piece = self.series.slice(start, stop - start)
+        if self._is_whole:
+            return piece.to_numpy()
+        floats = piece
+        if not self._is_float:
+            floats = (piece.to_physical() if piece.dtype.is_temporal() else piece).cast(pl.Float64)
+        if stop - start > _LONG and piece.has_nulls():  # `to_numpy` fills the gaps one row at a time
+            floats = floats.zip_with(self._present.slice(start, stop - start), _gap(floats.dtype))
+        return floats.to_numpy() if self._is_float else _as_numbers(floats.to_numpy(), piece.dtype)
+
+    @cached_property
+    def _present(self) -> pl.Series:
+        return self.series.is_not_null()
 
 
 def to_column(values: Any, name: str) -> Column:
@@ -129,6 +142,8 @@ def check_aligned(columns: Mapping[str, Any]) -> None:
 
 def _unframed(values: Any, name: str) -> Any:
     """The column of a one-column frame."""
+    if isinstance(values, pl.Series | np.ndarray):  # asking a series for what it lacks is slow
+        return values
     if isinstance(values, Mapping | Set):
         raise DataError("columns.no_order", name=name, type=type(values).__name__)
     if not (hasattr(values, "columns") and len(getattr(values, "shape", ())) == 2):
@@ -191,11 +206,13 @@ def _from_polars(series: pl.Series, name: str) -> Column | Deferred:
     return _factor(_codes(encoded), categories.to_series().to_list(), "text")
 
 
-def _numbers(series: pl.Series) -> NDArray[Any]:
-    dtype = series.dtype
-    if isinstance(dtype, pl.Float64 | pl.Float32):
-        return _floats(series)
-    numbers = _floats((series.to_physical() if dtype.is_temporal() else series).cast(pl.Float64))
+@cache
+def _gap(dtype: pl.DataType) -> pl.Series:
+    return pl.Series([np.nan], dtype=dtype)
+
+
+def _as_numbers(numbers: NDArray[Any], dtype: pl.DataType) -> NDArray[Any]:
+    """The doubles of a column of `dtype`, in our units and marked with what they were."""
     is_wide = isinstance(dtype, pl.Int64 | pl.UInt64 | pl.Int128 | pl.Decimal)
     if is_wide and (np.abs(numbers) >= _EXACT).any():
         return numbers.view(_ROUNDED)
@@ -203,12 +220,6 @@ def _numbers(series: pl.Series) -> NDArray[Any]:
         numbers = numbers / _PER_SECOND[dtype.time_unit]
     clock = "dates" if isinstance(dtype, pl.Date) else "times" if isinstance(dtype, pl.Datetime) else None
     return numbers.view(CLOCKS[clock]) if clock else numbers
-
-
-def _floats(series: pl.Series) -> NDArray[Any]:
-    if series.has_nulls() and len(series) > _LONG:  # `to_numpy` fills the gaps one row at a time
-        series = series.zip_with(series.is_not_null(), pl.Series([np.nan], dtype=series.dtype))
-    return series.to_numpy()
 
 
 def _codes(series: pl.Series) -> Integers:

@@ -69,6 +69,11 @@ class WithColumn:
         return summary
 
 
+def is_in_place(source: Source) -> bool:
+    """Whether a run of rows, however long, is handed over without a copy."""
+    return isinstance(source, MemorySource) and Deferred not in map(type, source.columns.values())
+
+
 def with_column(source: Source, name: str, values: Column) -> Source:
     """`source` with `values` as its column `name`."""
     if source.size not in (None, len(values)):

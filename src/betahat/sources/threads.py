@@ -9,15 +9,18 @@ from contextvars import copy_context
 from functools import cache, reduce
 from typing import Any, TypeVar
 
+import numpy as np
+
 from betahat.sources.source import Summary
 
 Item = TypeVar("Item")
 
 _MOST_THREADS = 8  # past this, the interpreter lock and memory bandwidth leave nothing to gain
 _POOL_THREADS = 1024  # so that passes from many of the user's threads never wait for each other
+_LARGEST_PIECE = 24 << 20
 _lock = threading.Lock()
 _holders = 0
-_limit: Any = None
+_counts: list[int] = []  # BLAS's own, while it is held
 
 
 def default_threads() -> int:
@@ -27,20 +30,22 @@ def default_threads() -> int:
 
 
 @cache
-def _blas() -> Any:
+def _blas() -> list[Any]:
     import scipy.linalg  # noqa: F401 - it brings a BLAS of its own, which must be loaded to be found
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """The limit is process-wide, so the first holder sets it and only the last one lifts it."""
-    global _holders, _limit
+    global _holders
     with _lock:
         if _holders == 0:
-            _limit = _blas().limit(limits=1)
+            _counts[:] = [library.get_num_threads() for library in _blas()]
+            for library in _blas():
+                library.set_num_threads(1)
         _holders += 1
     try:
         yield
@@ -48,7 +53,8 @@ def single_threaded_blas() -> Iterator[None]:
         with _lock:
             _holders -= 1
             if _holders == 0:
-                _limit.restore_original_limits()
+                for library, count in zip(_blas(), _counts, strict=True):
+                    library.set_num_threads(count)
 
 
 def even_runs(rows: int, most: int, threads: int) -> list[tuple[int, int]]:
@@ -65,6 +71,7 @@ def map_reduce(
     threads: int,
 ) -> Summary:
     """`task` on every item, merged in order. Each thread takes one run of neighbouring items."""
+    _keep_freed_memory()
     if len(items) == 1:
         return task(items[0])
     threads = min(threads, len(items))
@@ -87,6 +94,15 @@ def map_reduce(
         finally:
             abandoned.set()
             wait(others)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc hands freed memory back to the system once there is twice the largest piece yet freed.
+
+    Every block's arrays would then be paged in afresh, which can triple a pass. This piece is never touched.
+    """
+    np.empty(_LARGEST_PIECE, np.uint8)
 
 
 @cache
