@@ -131,7 +131,7 @@ class Design:
 
     @property
     def _signs(self) -> bool:
-        """The fit's first exact pass signs rows that the user could change. Passes after the fit check that."""
+        """The fit's first exact pass signs rows that the user could change, and later ones check that."""
         if self.ledger.sealed:
             return self.ledger.signature is not None
         return not (self.ledger.signature or self.inputs.source.stable or self.encoder.foreign)

@@ -1,4 +1,4 @@
-"""Solving with cross-products of which a large factor's block is diagonal, at the cost of the other columns."""
+"""A large factor's block of the cross-products is diagonal, so solving need cost only the other columns."""
 
 from dataclasses import dataclass
 

@@ -15,7 +15,7 @@ from betahat.families import Family
 
 # Information serves for standard errors while no eta has moved this far: they change by half as much at most.
 FRESH = 2e-5
-_NEAR = FRESH / 2
+_NEAR = 0.75 * FRESH
 _MOST_PASSES = 9
 _CURVATURE = 0.3  # about how much of a step is left to do, per unit that eta has moved since its Hessian
 _SAMPLING = 1.0  # the same for a sample's Hessian, per root of its columns over its rows
@@ -52,6 +52,9 @@ def approach(design: Design, family: Family, guess: State, single: bool) -> Appr
     reach, floor = state.reach, 0 if kept is None else _SAMPLING * noise
     if reach is None or not (state.is_valid and state.deviance < 2 * guess.deviance):
         return Approached(passes=passes)  # some wild row was not in the sample
+    # With any link but the canonical one, even all the rows' information is not quite their Hessian.
+    least = 0 if family.canonical else _SAMPLING * sqrt(len(step) / state.totals.rows)
+    floor = max(floor, least)
     leash = Leash(design, family, reach)
     steps, travel = descend(objective, state, leash, rounding=1e-6), reach.travel(state.step)
     typical = state.decrement / sqrt(_total_weight(state, schema.formula.intercept))
@@ -69,7 +72,7 @@ def approach(design: Design, family: Family, guess: State, single: bool) -> Appr
         travel = reach.travel(state.step)
         if not floor:
             curvature = max(travel / (before * (stale + before / 2)), curvature / 2)
-        floor = 0 if fresh else floor
+        floor = least if fresh else floor
         if travel > 0.7 * before and (passes > 3 or travel < 1e-3):
             break  # running away, or down to rounding: either is for the exact passes to judge
     step = leash(state)
@@ -97,7 +100,7 @@ def _best(
         return inf, True
     keeping = 1 + _best(left, stale + travel * (not first), floor, curvature, price, depth - 1)[0]
     renewing = 1 + price + _best(left, 0, 0, curvature, price, depth - 1)[0]
-    return min(keeping, renewing), renewing <= keeping
+    return min(keeping, renewing), renewing < keeping - 1e-9  # of two equal plans, the later Hessian
 
 
 def _total_weight(state: State, intercept: bool) -> float:

@@ -76,7 +76,7 @@ def fit_least_squares(design: Design, family: Family, settings: Settings) -> Fit
 
 
 def _measure(design: Design, level: float) -> State:
-    """The state with `level` as the intercept and all else 0, where a unit link and variance spare much work."""
+    """The state with `level` as the intercept and all else 0, by less work than `evaluate` takes."""
     theta = np.zeros(design.basis.width)
     theta[:1] = level
     if design.schema.formula.intercept and (square := design.square(level)) is not None:

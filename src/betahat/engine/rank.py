@@ -97,7 +97,7 @@ def is_clean(design: Design, state: State) -> bool:
 
 def _is_clean(basis: Basis, state: State, scales: _Scales) -> bool:
     if state.absorbed and not len(basis.rebuilt):
-        # No weight in a remainder of length one exceeds its column's standard error: a bound that needs no root.
+        # A bound that needs no root: no weight in a unit remainder exceeds its column's standard error.
         variances = state.covariance.diagonal()
         errors = np.sqrt(basis.to_centred(variances))
         errors[0] += errors @ np.abs(basis.centres)

@@ -91,7 +91,7 @@ class State:
 
     @property
     def least_pivot(self) -> float:
-        """The least share of a column's information that is left after those solved before it; 0 if singular."""
+        """The least share of a column's information that those solved before it leave; 0 if singular."""
         diagonal = self.information.diagonal()
         if self.absorbed:
             return float((self.absorbed.root.diagonal() ** 2 / diagonal[self.absorbed.rest]).min(initial=1))

@@ -105,7 +105,7 @@ class Gamma:
 
     def working(self, link: Link, eta: Floats, y: Floats) -> Working:
         mu = link.mu(eta)
-        ratio, rate = y / mu, link.slope(eta) / mu
+        ratio, rate = y / mu, np.ones_like(mu) if link.name == "log" else link.slope(eta) / mu
         return Working(2 * (ratio - 1 - np.log(ratio)), (ratio - 1) * rate, rate * rate)
 
     def saturated(self, y: Floats, weights: Floats, trials: Floats, dispersion: float) -> Floats:

@@ -26,7 +26,7 @@ def checked_sketches(smaller: Fit, larger: Fit) -> tuple[Sketch, Sketch]:
 
 
 def is_plainly_nested(smaller: Fit, larger: Fit) -> bool:
-    """Whether `smaller` is `larger` less some terms, on rows that both fits signed alike. It takes no pass."""
+    """Whether `smaller` is `larger` less some terms, on rows that they signed alike. It takes no pass."""
     inner, outer = smaller.schema, larger.schema
     return (
         smaller.rank < larger.rank
