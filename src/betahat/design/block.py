@@ -30,12 +30,16 @@ class Strip(NamedTuple):
 
     def sums(self, numbers: Floats) -> Floats:
         """The sum over each cell's rows of the values times `numbers`: (rows, ...) gives (cells, ...)."""
-        rows = len(self.cells)
-        matrix = copy(_sparse(len(self.slots), rows))
-        matrix.indices = np.ascontiguousarray(self.cells, matrix.indptr.dtype)
-        if self.values is not None:
-            matrix.data = np.ascontiguousarray(self.values, np.float64)
-        return matrix @ numbers
+        return cell_sums(self.cells, len(self.slots), numbers, self.values)
+
+
+def cell_sums(cells: Integers, count: int, numbers: Floats, values: Floats | None = None) -> Floats:
+    """The sums of `numbers` (rows, ...), times any `values` (rows,), in each of `count` cells."""
+    matrix = copy(_sparse(count, len(cells)))
+    matrix.indices = np.ascontiguousarray(cells, matrix.indptr.dtype)
+    if values is not None:
+        matrix.data = np.ascontiguousarray(values, np.float64)
+    return matrix @ numbers
 
 
 @lru_cache(maxsize=64)
@@ -177,7 +181,8 @@ class Block:
             return matrix[rows * inside, columns * inside] * inside if self.width else inside * 0.0
 
         slots = self.dense_slots[:, None]
-        total = np.einsum("ij,ij->j", np.dot(entries(slots, self.dense_slots), self.dense), self.dense)
+        inner = matrix if self.straight else entries(slots, self.dense_slots)
+        total = np.einsum("ij,ij->j", np.dot(inner, self.dense), self.dense)
         for place, strip in enumerate(self.strips):
             cross = np.einsum("ij,ij->j", entries(slots, strip.slots).take(strip.cells, axis=1), self.dense)
             own = strip.slots[strip.cells]

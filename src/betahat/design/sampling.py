@@ -3,7 +3,6 @@
 Rows are chosen by their places in the whole input, so every source gives the same sample.
 """
 
-
 import numpy as np
 
 from betahat.arrays import GOLDEN, Floats, Integers

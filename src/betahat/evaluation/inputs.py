@@ -126,12 +126,12 @@ def _numbers(column: Column, name: str) -> NDArray[Any]:
 
 def _gaps(numbers: NDArray[Any], name: str) -> Mask | None:
     """The rows that are missing, or None if none is. An infinite value is an error."""
-    finite = np.isfinite(numbers)
-    if np.count_nonzero(finite) == len(numbers):
+    halves = np.array_split(numbers, 2)
+    if all(in_threads(lambda half: np.isfinite(half).all(), halves, len(numbers) // 4, default_threads())):
         return None
     if (infinite := np.isinf(numbers)).any():
         raise DataError("evaluation.infinite", name=name, row=int(infinite.argmax()) + 1)
-    return ~finite
+    return np.isnan(numbers)
 
 
 def _outcome(column: Column) -> Factor:

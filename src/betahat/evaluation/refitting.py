@@ -90,7 +90,7 @@ def _first_pass(fit: Fit, draws: Sequence[Draw]) -> dict[int, tuple[Floats, Floa
     family, theta = fit.family, fit.theta
 
     def sums(block: Block) -> tuple[Floats, Gram]:
-        _, score, weight = family.working(block.eta(theta), block.y, block.weights)
+        _, score, weight = family.working(block.eta(theta), block.y, block.weights, pooled=True)
         return block.transpose_dot(score), gram(block, weight)
 
     # A fold's training rows are the whole less the fold, which is far quicker to sum.
@@ -111,7 +111,7 @@ def _scores(fit: Fit, points: list[tuple[Draw, Floats]]) -> Floats:
         etas = block.eta(thetas)
         for draw, eta in zip(draws, etas, strict=True):
             drawn = draw.training(block)
-            deviance, score, _ = family.working(eta, drawn.y, drawn.weights)
+            deviance, score, _ = family.working(eta, drawn.y, drawn.weights, pooled=True)
             eta[:] = score if np.isfinite(deviance.sum()) else np.nan
         return block.transpose_dot(etas)
 

@@ -9,7 +9,7 @@ from betahat.arrays import Floats
 from betahat.families.links import Link
 
 _TINY = 1e-37  # above zero in single precision too
-_POOL, _MOST_ODDS, _LONG = 16, 1e18, 2000  # the product of so many odds cannot overflow
+_POOL, _MOST_ODDS, _LONG = 16, 1e18, 1000  # the product of so many odds cannot overflow
 
 
 class Working(NamedTuple):
@@ -69,16 +69,18 @@ def logistic(eta: Floats, y: Floats, pooled: bool) -> Working | None:
     if np.dot(y, rest):
         return None
     against = np.subtract(rest, y, out=rest)
-    odds = np.exp(against * eta)  # against the row's own outcome
+    odds = against * eta
+    np.exp(odds, out=odds)  # against the row's own outcome
     total = odds + 1
     if not total.max(initial=0) < _MOST_ODDS:
         return None
     odds /= total
     weight = odds / total
     odds *= np.negative(against, out=against)
-    if pooled and len(total) > _LONG and total.dtype == np.float64:
-        cut = len(total) % _POOL
-        total = np.append(total[:cut], total[cut:].reshape(_POOL, -1).prod(axis=0))
+    if pooled and total.shape[-1] > _LONG and total.dtype == np.float64:
+        cut = total.shape[-1] % _POOL
+        groups = total[..., cut:].reshape(*total.shape[:-1], _POOL, -1)
+        total = np.concatenate([total[..., :cut], groups.prod(axis=-2)], axis=-1)
     deviance = np.log(total)
     deviance *= 2
     return Working(deviance, odds, weight)

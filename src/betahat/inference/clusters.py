@@ -10,19 +10,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from betahat.arrays import Floats, Integers
-from betahat.design.block import Block
+from betahat.design.block import Block, cell_sums
 from betahat.design.design import Design
 from betahat.errors import DataError
 from betahat.sources.columns import check_identifiers
 from betahat.sources.rows import Factor
 
-# From a block, each row's cluster (from 0) and how many there are, to sums (numbers, clusters) and any
+# From a block, each row's cluster (from 0) and how many there are, to sums (clusters, numbers) and any
 # rows to be reported.
 Summing: TypeAlias = Callable[[Block, Integers, int], tuple[Floats, list[int]]]
 
 _APART = "(cluster)"
 _MOST_NUMBERS = 1 << 25  # 256 MB of sums; more clusters than fit are taken over several passes
-_LOOSE_NUMBERS = 1 << 24  # fewer than this are not worth gathering before the end
+_LOOSE_NUMBERS = 1 << 22  # fewer than this are not worth gathering before the end
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,10 @@ class Clusters:
 
     def count(self) -> int:
         """How many clusters there are. It takes a pass."""
-        return self._batch(lambda block, index, count: (np.empty((0, count)), []), 0, 0, 1)[0].shape[1]
+        return self._batch(lambda block, index, count: (np.empty((count, 0)), []), 0, 0, 1)[0].shape[0]
 
     def sums(self, summing: Summing, numbers: int) -> Iterator[tuple[Floats, list[int]]]:
-        """Batches (`numbers`, clusters) of whole clusters' sums. Each cluster is in one batch."""
+        """Batches (clusters, `numbers`) of whole clusters' sums. Each cluster is in one batch."""
         batches = 1
         if self.rows * numbers > _MOST_NUMBERS:
             count = self.count()
@@ -72,7 +72,7 @@ class Clusters:
 
 @dataclass
 class _Sums:
-    """Pieces of (numbers, clusters), with their labels. A cluster may be in more than one."""
+    """Pieces of (clusters, numbers), with their labels. A cluster may be in more than one."""
 
     labels: list[pl.Series]
     sums: list[Floats]
@@ -82,7 +82,7 @@ class _Sums:
         self.sums += other.sums
         first, count = len(self.labels[0]), sum(map(len, self.labels))
         # Gathering only when the pile has doubled keeps the work in proportion to the rows.
-        crowded = count > 2 * first and count * (len(self.sums[0]) + 1) > _LOOSE_NUMBERS
+        crowded = count > 2 * first and count * (self.sums[0].shape[1] + 1) > _LOOSE_NUMBERS
         return self.gathered() if crowded else self
 
     def gathered(self) -> "_Sums":
@@ -98,20 +98,19 @@ class _Sums:
             encoded = labels.cast(pl.Categorical(categories))
             codes, index = _numbered(encoded.to_physical().to_numpy())
             labels = categories.to_series().gather(codes).alias("")
-        total = np.empty((len(self.sums[0]), len(labels)))
-        for k, row in enumerate(total):
-            row[:] = np.bincount(index, np.concatenate([piece[k] for piece in self.sums]), len(labels))
-        return _Sums([labels], [total])
+        return _Sums([labels], [cell_sums(index, len(labels), np.concatenate(self.sums))])
 
 
 def column_sums(block: Block, numbers: Floats, index: Integers, count: int) -> Floats:
-    """(width, clusters): X' `numbers` within each cluster."""
-    sums = np.zeros((block.width + 1, count))
-    for slot, column in zip(block.dense_slots, block.dense, strict=True):
-        sums[slot] = np.bincount(index, column * numbers, count)
+    """(clusters, width): X' `numbers` within each cluster."""
+    dense = cell_sums(index, count, np.ascontiguousarray(block.dense.T), numbers)
+    if block.straight:
+        return dense
+    sums = np.zeros((count, block.width + 1))
+    sums[:, block.dense_slots] = dense
     for strip in block.strips:
-        np.add.at(sums.reshape(-1), strip.slots[strip.cells] * count + index, strip.times(numbers))
-    return sums[:-1]
+        np.add.at(sums.reshape(-1), index * sums.shape[1] + strip.slots[strip.cells], strip.times(numbers))
+    return sums[:, :-1]
 
 
 def _labels(block: Block, name: str) -> tuple[pl.Series, Integers]:
@@ -139,8 +138,10 @@ def _numbered(values: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
         places = values.astype(np.intp)
         if values.dtype.kind != "f" or (places == values).all():
             places -= int(low)
-            used = np.flatnonzero(np.bincount(places))
+            seen = np.zeros(places.max() + 1, bool)
+            seen[places] = True
+            used = np.flatnonzero(seen)
             numbering = np.empty(used[-1] + 1, np.intp)
             numbering[used] = np.arange(len(used))
-            return (used + int(low)).astype(values.dtype), numbering[places]
+            return (used + int(low)).astype(values.dtype), numbering.take(places)
     return np.unique(values, return_inverse=True)

@@ -72,7 +72,7 @@ def _solve(fit: Fit, held: Floats, values: Floats, cutoff: float | None, hopeles
             break
 
         def task(block: Block, thetas: Floats = thetas) -> tuple[Floats, Floats]:
-            deviance, score, _ = family.working(block.eta(thetas), block.y, block.weights)
+            deviance, score, _ = family.working(block.eta(thetas), block.y, block.weights, pooled=True)
             return deviance.sum(axis=1), block.transpose_dot(score)
 
         deviances, scores = design.reduce(task, outputs=8 * len(live))

@@ -84,13 +84,13 @@ def cluster_meat(fit: Fit, scores: Scores, kind: str, cluster: Any) -> tuple[Flo
         if not power:
             return sums, scores.pinned(block, score, weight)
         weighted = column_sums(block, score * weight, index, count)
-        return np.vstack([sums, weighted, _cross_products(block, weight, index, count)]), []
+        return np.hstack([sums, weighted, _cross_products(block, weight, index, count)]), []
 
     meat, pinned, count = np.zeros((width, width)), [], 0
     for batch, rows in clusters.sums(summing, 2 * width * (width + 1) if power else width):
         # On a busy machine, BLAS's threads spend far longer waiting for each other than on this thin product.
         with single_threaded_blas() if batch.size > _THREADED_NUMBERS else nullcontext():
-            sums = _adjusted(batch, scores.hat, kind) if power else batch
+            sums = _adjusted(batch.T, scores.hat, kind) if power else batch.T
             meat += np.dot(sums, sums.T)
         pinned += rows
         count += sums.shape[1]
@@ -104,7 +104,7 @@ def cluster_meat(fit: Fit, scores: Scores, kind: str, cluster: Any) -> tuple[Flo
 
 
 def _cross_products(block: Block, weight: Floats, index: Integers, count: int) -> Floats:
-    """(2 width², clusters): X' X and X' W X within each cluster."""
+    """(clusters, 2 width²): X' X and X' W X within each cluster."""
     rows, order, sizes = block.matrix(), np.argsort(index), np.bincount(index, minlength=count)
     starts, sums = np.cumsum(sizes) - sizes, np.empty((count, 2, block.width, block.width))
     for size in np.unique(sizes):
@@ -113,7 +113,7 @@ def _cross_products(block: Block, weight: Floats, index: Integers, count: int) -
         stacked = rows[members]
         sums[alike, 0] = stacked.transpose(0, 2, 1) @ stacked
         sums[alike, 1] = stacked.transpose(0, 2, 1) @ (stacked * weight[members, None])
-    return sums.reshape(count, 2 * block.width**2).T
+    return sums.reshape(count, 2 * block.width**2)
 
 
 def _adjusted(batch: Floats, hat: Hat, kind: str) -> Floats:

@@ -12,6 +12,8 @@ from betahat.sources.files.layout import Header
 if TYPE_CHECKING:
     from betahat.sources.files.codebook import Coding
 
+_FALSE = pl.Series([False])
+
 
 class Hint(NamedTuple):
     """How a column's numbers have been written so far. A reader may parse them so, if all of a block fit."""
@@ -62,9 +64,16 @@ def as_text(cells: pl.Series) -> pl.Series:
     return pl.Series(cells.name, [cell if cell is None else str(cell) for cell in cells.to_list()], pl.String)
 
 
+def no_rows(height: int) -> pl.Series:
+    """A mask that marks none of so many rows."""
+    return _FALSE.new_from_index(0, height)
+
+
 def blank_rows(frame: pl.DataFrame) -> pl.Series:
     """Which rows hold nothing but spaces."""
-    blank = pl.Series([True]).new_from_index(0, frame.height)
+    if any(column.dtype != pl.String and not column.has_nulls() for column in frame):
+        return no_rows(frame.height)
+    blank = ~no_rows(frame.height)
     for column in reversed(frame.get_columns()):
         if not blank.any():
             break

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from betahat.errors import FileError, Notice, quoted
@@ -13,7 +14,7 @@ from betahat.sources.files import numbers
 from betahat.sources.files.kinds import Kind, kind_of
 from betahat.sources.files.marks import Marks, unsettled
 from betahat.sources.files.options import ReadOptions
-from betahat.sources.files.reader import Hint, Reader, as_text
+from betahat.sources.files.reader import Hint, Reader, as_text, no_rows
 from betahat.sources.files.spellings import TRUTH, MissingValues, date_format, dates, tidy
 from betahat.sources.rows import number_label
 
@@ -133,7 +134,7 @@ class Typist:
     def _judge(self, cells: pl.Series) -> Kind | None:
         for mark in () if self._missing.given else ".,":
             plain = numbers.parse_plain(cells, mark)
-            if plain.null_count() == cells.null_count() and plain.is_finite().any():
+            if plain.null_count() == cells.null_count() and np.isfinite(plain.to_numpy()).any():
                 return "number"
         counts = _counts(cells, _JUDGED)
         kind = kind_of(counts, self._missing)
@@ -158,7 +159,8 @@ class Typist:
     def _parse(self, cells: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
         """The numbers, and which cells are neither numbers nor missing. Leaves a hint if all were plain."""
         values = numbers.parse_plain(cells, mark)
-        bad = values.is_null() & cells.is_not_null()
+        unread = values.null_count() > cells.null_count()
+        bad = values.is_null() & cells.is_not_null() if unread else no_rows(len(cells))
         rest = _distinct(cells.filter(bad).head(_JUDGED)) if bad.any() else []
         if len(rest) < 20 and all(self._missing.in_numbers(tidy(cell)) for cell in rest):
             bad &= ~cells.is_in(rest) if rest else bad
