@@ -16,7 +16,7 @@ from betahat.design.encoding import Loose
 from betahat.design.gram import tiled_square
 from betahat.design.inputs import Inputs
 from betahat.design.schema import Layout, Schema
-from betahat.design.signature import MOST_BLOCK_ROWS, Signature, marks, marks_from, multipliers
+from betahat.design.signature import MOST_BLOCK_ROWS, Multipliers, Signature, marks, marks_from
 from betahat.design.values import Tally
 from betahat.errors import DataError, ModelError, quoted
 from betahat.sources.memory import is_in_place
@@ -26,7 +26,7 @@ from betahat.sources.threads import even_runs, map_reduce
 
 _BLOCK_CELLS = 1 << 19  # 4 MB: smaller blocks lose to the interpreter lock, larger ones to the cache
 _WORKING_ARRAYS = 2  # the per-row arrays that a task keeps beside the block
-_FEWEST_BLOCK_ROWS, _LONG_ENOUGH = 1024, 16_384
+_FEWEST_BLOCK_ROWS, _LONG_ENOUGH, _LONGEST_RUN = 1024, 16_384, 1 << 19
 
 
 class Incomplete(Exception):
@@ -112,7 +112,7 @@ class Design:
         size = block_rows(layout.numbers_per_row)
 
         def visit(loose: Loose) -> tuple[Floats, Floats | None]:
-            columns = [*loose.columns, loose.block.y, multipliers(loose.block)]
+            columns = [*loose.columns, loose.block.y, Multipliers(loose.block)]
             products = tiled_square(columns, np.append(loose.centres, [level, 0]), size)
             if hopeful and not np.isfinite(products[-1]).all():
                 raise Incomplete
@@ -120,7 +120,7 @@ class Design:
 
         # Runs that copy nothing can be long, which leaves the interpreter little to do.
         is_free = not self._screens and len(layout.computed) == 1 and is_in_place(self.inputs.source)
-        long = min(max(size, (self.inputs.source.size or 0) // 2 + 1), MOST_BLOCK_ROWS)
+        long = min(max(size, (self.inputs.source.size or 0) // 2 + 1), _LONGEST_RUN)
         return self._pass(visit, add, layout, long if is_free else size)
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from betahat.arrays import Floats, Integers
-from betahat.design.block import Block, Strip, filler, roomy
+from betahat.design.block import Block, Strip, roomy
 from betahat.design.formula import Matrix
 from betahat.design.outcome import Response, as_numbers
 from betahat.design.schema import Layout, Schema, Strand, Variable
@@ -16,6 +16,7 @@ from betahat.errors import DataError, quoted, suggestion
 from betahat.sources.rows import Factor
 
 _NO_RESPONSE = Response(np.empty(0), None)
+_ONES = np.broadcast_to(1.0, 1 << 30)  # one number in memory
 _CENTRE_ROWS = 256
 _FAR = 3  # interquartile ranges from zero; any nearer costs the cross-products about one digit
 _SIZES = 1e-100, 1e100  # beyond these, squares and their inverses leave the range of a double
@@ -56,7 +57,7 @@ def gather(
             continue
         numbers = _product(strand, schema, values)
         if not strand.factors:
-            columns.append(filler(size)[0] if numbers is None else numbers)
+            columns.append(_ONES[:size] if numbers is None else numbers)
             continue
         for index in strand.factors:
             if index not in codes:

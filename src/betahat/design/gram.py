@@ -1,6 +1,7 @@
 """X' W X. It is summed over blocks in compact pieces, and laid out as a matrix only once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -58,10 +59,10 @@ def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
                 pieces.append((other.slots, strip.slots, other.sums(scale)))
             else:
                 shape = len(other.slots), len(strip.slots)
-                table = np.bincount(
+                sums = np.bincount(
                     other.cells * shape[1] + strip.cells, other.times(scale), shape[0] * shape[1]
                 )
-                pieces.append((other.slots, strip.slots, table.astype(np.float64, copy=False).reshape(shape)))
+                pieces.append((other.slots, strip.slots, sums.astype(np.float64, copy=False).reshape(shape)))
     table, count = block.table if spend or weights is None else None, len(block.dense)
     if weights is not None:
         table = roomy(count, block.size, block.dense.dtype) if table is None else table
@@ -70,19 +71,21 @@ def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
     return Gram(block.width, [*pieces, (block.dense_slots, block.dense_slots, dense)], block.straight)
 
 
-def tiled_square(columns: list[Floats], centres: Floats, most: int) -> Floats:
+def tiled_square(columns: list[Any], centres: Floats, most: int) -> Floats:
     """The products of columns less their centres, copying `most` rows at a time."""
-    count, total = len(columns), np.zeros((len(columns), len(columns)))
-    for start, stop in even_runs(len(columns[0]), most, 1):
-        table = roomy(count, stop - start, np.float64)
+    count, tiles = len(columns), even_runs(len(columns[0]), most, 1)
+    room = roomy(count, max(stop - start for start, stop in tiles), np.float64)
+    room[count:] = 0  # arbitrary bits could be subnormal numbers, which are slow
+    total, cells = np.zeros((count, count)), room.reshape(-1)
+    for start, stop in tiles:
+        table = cells[: len(room) * (stop - start)].reshape(len(room), stop - start)
         copy_centred([column[start:stop] for column in columns], centres, table)
-        total += square(table, count)
-        del table  # so that the next one takes its place in the cache
+        total += square(table, count, clear=False)
     return total
 
 
-def square(table: Floats, count: int) -> Floats:
-    """The products of the first `count` rows with each other. It may overwrite any further rows.
+def square(table: Floats, count: int, clear: bool = True) -> Floats:
+    """The products of the first `count` rows with each other. It may `clear` any further rows.
 
     BLAS works four rows at a time, and is slow over leftovers: one is better taken apart, and more
     are better made up to four with zeros. Unlike `@`, `np.dot` always frees the interpreter lock.
@@ -95,6 +98,6 @@ def square(table: Floats, count: int) -> Floats:
             products[k, k:] = products[k:, k] = np.dot(table[k:count], table[k])
         return products
     rows = table[: count + -odd % 4]
-    if len(rows) > count:
+    if clear and len(rows) > count:
         rows[count:] = 0
     return np.dot(rows, rows.T)[:count, :count].astype(np.float64, copy=False)

@@ -16,10 +16,17 @@ MOST_BLOCK_ROWS = 1 << 17
 _TOLERANCE = 1e-12  # far above the rounding of a sum, far below any edit that matters
 
 
-def multipliers(block: Block) -> Floats:
-    """Each row's multiplier, which goes by its place in the input."""
-    probe = _probe()[block.rows.offset % MOST_BLOCK_ROWS :]
-    return probe[: block.size] if block.kept is None else probe[block.kept]
+@dataclass(frozen=True, slots=True)
+class Multipliers:
+    """Those of a block's rows, to be had up to `MOST_BLOCK_ROWS` at a time. They go by place in the input."""
+
+    block: Block
+
+    def __getitem__(self, rows: slice) -> Floats:
+        offset, kept = self.block.rows.offset, self.block.kept
+        if kept is not None:
+            return _probe()[offset % MOST_BLOCK_ROWS :].take(kept[rows])
+        return _probe()[(offset + rows.start) % MOST_BLOCK_ROWS :][: rows.stop - rows.start]
 
 
 def marks(block: Block) -> Floats:
@@ -27,7 +34,7 @@ def marks(block: Block) -> Floats:
 
     The parts are the dense columns, the strips, the outcome, the weights and the offset.
     """
-    probe, count = multipliers(block), len(block.dense)
+    probe, count = Multipliers(block)[0 : block.size], len(block.dense)
     parts = [strip.times(strip.cells + 1.0) for strip in block.strips]
     found = np.zeros((2, count + len(parts) + 3))
     np.dot(block.dense, probe, out=found[0, :count])

@@ -50,7 +50,7 @@ def sketch(fit: Fit, buckets: int, renumber: bool) -> Sketch:
             of(block.y),
             ones if block.weights is None else of(block.weights),
             np.zeros(buckets) if block.offset is None else of(block.offset),
-            column_sums(block, factors, index, buckets),
+            column_sums(block, factors, index, buckets).T,
         )
 
     return design.reduce(task)
