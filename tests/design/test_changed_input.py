@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import betahat as bh
+from betahat.design.signature import Multipliers
 from tests.pieces import simulated
 
 EDITS = {
@@ -66,3 +67,25 @@ def test_results_share_no_memory_with_the_model():
     model.coef.clear()
     assert model.coefficients().equals(before[0])
     assert_array_equal([model.predict(), model.residuals("response")], before[1:])
+
+
+@pytest.mark.parametrize("fit", [bh.lm, bh.logit])
+def test_a_column_whose_marks_cancel_raises_no_alarm(fit):
+    """Later passes add in another order, so a sum near 0 must not be the scale of its own rounding."""
+    columns = arrays(90_000)
+    probe = Multipliers(fit("b ~ x", columns)._fit.rows.head())[0:90_000]
+    columns["x"] -= probe * (columns["x"] @ probe) / (probe @ probe)
+    model = fit("b ~ x + z", columns)
+    assert np.isfinite(model.residuals()).all()
+    assert model.validate(folds=2).table.height
+
+
+def test_large_models_of_two_copies_are_compared_only_if_the_copies_are_alike():
+    columns = arrays(340_000)
+    larger = bh.lm("b ~ x + z", columns)
+    copies = {name: values.copy() for name, values in columns.items()}
+    t = larger.coefficients()["statistic"][2]
+    assert bh.compare(bh.lm("b ~ x", copies), larger).statistic == pytest.approx(t**2, rel=1e-8)
+    copies["x"][[5, 200_000]] = copies["x"][[200_000, 5]]
+    with pytest.raises(bh.ModelError):
+        bh.compare(bh.lm("b ~ x", copies), larger)

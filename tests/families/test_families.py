@@ -33,3 +33,14 @@ def test_binomial_tails_stay_accurate(link, etas, y):
         weight = [float(s * s / (m * (1 - m))) for m, s in zip(mu, slope, strict=True)]
     assert_allclose(found.deviance, deviance, rtol=1e-12, atol=1e-15)
     assert_allclose([found.score, found.weight], [score, weight], rtol=1e-12)
+
+
+@pytest.mark.parametrize("worst", [-41, -200])
+def test_pooled_deviances_have_the_rows_sum(worst):
+    """Sixteen odds are multiplied at a time, which must not overflow however badly the rows fit."""
+    etas, y = [worst, -0.5, 3, 30], np.ones(2003)
+    rows = np.repeat(etas, [1700, 100, 100, 103]).astype(float)
+    found = choose_family("binomial").working(np.array([rows, rows]), y, None, pooled=True).deviance
+    with mpmath.workdps(60):
+        expected = float(sum(2 * mpmath.log1p(mpmath.exp(-eta)) for eta in rows.tolist()))
+    assert_allclose(found.sum(axis=1), [expected, expected], rtol=1e-14)

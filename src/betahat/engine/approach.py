@@ -100,7 +100,7 @@ def _best(
         return inf, True
     keeping = 1 + _best(left, stale + travel * (not first), floor, curvature, price, depth - 1)[0]
     renewing = 1 + price + _best(left, 0, 0, curvature, price, depth - 1)[0]
-    return min(keeping, renewing), renewing < keeping - 1e-9  # of two equal plans, the later Hessian
+    return min(keeping, renewing), renewing <= keeping
 
 
 def _total_weight(state: State, intercept: bool) -> float:
