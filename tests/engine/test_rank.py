@@ -98,3 +98,20 @@ def test_values_that_cannot_be_squared_are_refused(size):
     data = columns(120)
     with pytest.raises(bh.DataError, match=r"values of a are too large or too small"):
         bh.lm("y ~ a", data | {"a": data["a"] * size})
+
+
+@pytest.mark.parametrize("rows", [500, 30_000])
+@pytest.mark.parametrize("gap", [1e-5, 1e-6, 1e-7])
+def test_columns_that_differ_mainly_in_a_row_of_no_final_weight(rows, gap):
+    """That row is fitted exactly, so the answer is that of the others, on x and the scaled difference."""
+    random = np.random.default_rng(1)
+    x = random.normal(size=rows)
+    u, y = x + gap * random.normal(size=rows), 1.0 * (random.random(rows) < 1 / (1 + np.exp(-x)))
+    plain = bh.logit("y ~ x + d", {"y": y, "x": x, "d": (u - x) / gap}, tol=1e-15)
+    back = np.array([[1, 0, 0], [0, 1, -1 / gap], [0, 0, 1 / gap]])
+    estimates, errors = back @ list(plain.coef.values()), np.sqrt(np.diag(back @ plain.vcov() @ back.T))
+    wild = {"y": np.append(y, estimates[1] > 0), "x": np.append(x, 100), "u": np.append(u, 0)}
+    model = bh.logit("y ~ x + u", wild, tol=1e-12)
+    assert model.notices == []
+    assert_allclose(model.coefficients()["std_error"], errors, rtol=1e-6)
+    assert_allclose(list(model.coef.values()) / errors, estimates / errors, atol=1e-6)

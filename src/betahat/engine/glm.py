@@ -98,7 +98,9 @@ def _maximise(design: Design, family: Family, settings: Settings) -> _Maximum:
         if separated := find_separation(search):
             separation, limit = separated
         else:
-            search = limit = search.continued(suspicious=False)
+            limit = search.sharpened().continued(suspicious=False)
+    limit = limit.sharpened()
+    search = search if separation else limit
     return _Maximum(
         limit.design.basis,
         limit.theta,

@@ -12,7 +12,7 @@ from betahat.engine.approach import FRESH
 from betahat.engine.fit import Iteration, Settings
 from betahat.engine.leash import Leash
 from betahat.engine.newton import Secant, descend
-from betahat.engine.rank import Aliasing, find_basis
+from betahat.engine.rank import Aliasing, find_basis, sharper_basis
 from betahat.engine.reach import Reach, reach_of
 from betahat.engine.state import State, evaluate, start
 from betahat.engine.warm_start import warm_start
@@ -25,6 +25,7 @@ STILL = 0.01  # a step that moves no row's eta by more than this is not running 
 _NEWTON_STEP = 1e-3  # in standard errors
 _LAST_STEP = 0.05  # in standard errors; Newton's method leaves an error of this times half its travel
 _LAST_SCORING_STEP = 1e-7
+_LONG_SEARCH, _MOST_SHARPENINGS = 50, 3
 _PATIENCE = 4  # steps of undiminished length on many rows, before separation is suspected
 
 
@@ -115,6 +116,8 @@ class Search:
                 break
             if suspicious and not self.as_r and search.is_running and search._is_running_away():
                 break
+            if suspicious and search.iterations >= _LONG_SEARCH and not search.state.is_sound:
+                break  # its steps are noise: it is separated, or needs to be `sharpened`
             state, halvings = next(steps, (None, 0))
             if state is None:
                 break
@@ -122,6 +125,22 @@ class Search:
             search = replace(
                 search, previous=search.state, state=state, trace=trace, iterations=search.iterations + 1
             )
+        return search
+
+    def sharpened(self) -> "Search":
+        """The search, carried on in other columns if its latest weights have cost it digits."""
+        search = self
+        for _ in range(_MOST_SHARPENINGS if self.iterations > 1 else 0):
+            if not (found := sharper_basis(search.design.basis, search.state)):
+                break
+            design, moved = search.design.in_basis(found[0]), found[1]
+            previous, state = (
+                evaluate(design, self.family, moved @ old.theta) for old in (search.previous, search.state)
+            )
+            trace = tuple(i if i.theta is None else i._replace(theta=moved @ i.theta) for i in search.trace)
+            search = replace(
+                search, design=design, reach=reach_of(design), previous=previous, state=state, trace=trace
+            ).continued(suspicious=False)
         return search
 
     @property

@@ -20,6 +20,7 @@ from betahat.engine import algebra
 from betahat.engine.state import State
 
 _MOST_AMPLIFICATION = 1e6  # of rounding errors by one solve: ten digits are left
+_LEAST_FINAL_PIVOT = 1e-8  # eight digits are left
 _PRODUCT_ERROR = 1e-13  # relative, in a sum of cross-products
 # A double that went through a text file has 15 digits; a single has no such spare ones to lose.
 DOUBLE_NOISE, _SINGLE_NOISE = 2.0**-48, 2.0**-23
@@ -88,6 +89,20 @@ def find_basis(design: Design, measure: Callable[[Design], State]) -> Ranked:
             break
         state = measure(design)
     return Ranked(design, state, aliasing)
+
+
+def sharper_basis(basis: Basis, state: State) -> tuple[Basis, Floats] | None:
+    """Columns that keep their digits at `state`'s weights, and the matrix that takes a theta to them.
+
+    Columns may differ mainly in a few rows, to which the fit then gives no weight. None if there is no need.
+    """
+    if state.least_pivot > _LEAST_FINAL_PIVOT:
+        return None
+    remainders, aliased, doubtful = _inspect(basis, state.information, np.zeros(len(basis.centres)))
+    if aliased.any() or not doubtful.any():
+        return None
+    mixing = np.where(doubtful[:, None], remainders, np.eye(basis.width))
+    return _rebuilt(basis, remainders, aliased, doubtful), np.linalg.inv(mixing.T)
 
 
 def is_clean(design: Design, state: State) -> bool:
