@@ -91,9 +91,7 @@ def _features(problem: Problem | None = None) -> list[Feature]:
         Feature("anova", BOTH, lambda m: m.anova()["statistic"], slow=LOGIT),
         Feature("anova_type2", BOTH, lambda m: m.anova("type2")["statistic"], slow=LOGIT),
         Feature("compare", BOTH, _compare, note="one table", pair=_nested_models),
-        Feature(
-            "compare", BOTH, _compare, note="two copies; the peer checks no rows", pair=_models_of_copies
-        ),
+        Feature("compare", BOTH, _compare, note="two copies", pair=_models_of_copies),
         Feature("wald_test", LM, lambda m: m.wald_test(["x1 = x2", "x3 = 0"]).statistic),
         Feature("robust", LM, lambda m: m.coefficients("HC3")["std_error"], note="HC3"),
         Feature("robust", LOGIT, lambda m: m.coefficients("HC0")["std_error"], note="HC0", tolerance=1e-3),

@@ -1,4 +1,4 @@
-"""Fits through each way in. A peer starts where we do: it too reads the file or encodes the text."""
+"""Fits through each way in. A peer starts where we do: it too reads, encodes or drops rows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,6 +14,7 @@ from benchmarks.cases import NO_SLOWER, Field, Options, Race, count
 from benchmarks.contenders import Job, ours, python
 from benchmarks.problems import Problem, as_text, make
 from benchmarks.scripts import whole_process
+from benchmarks.shapes import with_gaps
 from benchmarks.solvers import SAME_COEFFICIENTS, Solver, fitting, python_solvers
 
 NUMBERS = 10
@@ -32,6 +33,11 @@ def starting_from(problem: Problem, data: Any, load: Callable[[Any], pl.DataFram
 
 def polars_frame(kind: str, rows: int, _: Path) -> Field:
     problem = make(kind, rows, NUMBERS)
+    return starting_from(problem, problem.frame, lambda frame: frame)
+
+
+def polars_with_gaps(kind: str, rows: int, _: Path) -> Field:
+    problem = with_gaps(make(kind, rows, NUMBERS))
     return starting_from(problem, problem.frame, lambda frame: frame)
 
 
@@ -64,6 +70,7 @@ def _as_recorded(kind: str, rows: int) -> Problem:
 
 INTERFACES = {
     "polars": polars_frame,
+    "polars with missing values": polars_with_gaps,
     "pandas with text columns": pandas_with_text,
     "arrays in C order": partial(arrays, "C"),
     "arrays in Fortran order": partial(arrays, "F"),

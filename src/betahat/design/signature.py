@@ -37,13 +37,12 @@ def marks(block: Block) -> Floats:
     probe, count = Multipliers(block)[0 : block.size], len(block.dense)
     parts = [strip.times(strip.cells + 1.0) for strip in block.strips]
     found = np.zeros((2, count + len(parts) + 3))
-    np.dot(block.dense, probe, out=found[0, :count])
+    stride = block.size // 8 + 1  # a sum may be near 0 by chance, so a few of its terms give its scale too
+    found[:, :count] = np.dot(block.dense, probe), np.abs(block.dense[:, ::stride]).sum(axis=1)
     for place, part in enumerate([*parts, block.y, block.weights, block.offset], count):
         if part is not None:
-            found[0, place] = np.dot(part, probe)
-    np.abs(found[0], out=found[1])
-    stride = block.size // 8 + 1  # a sum may be near 0 by chance, so a few of its terms give its scale too
-    found[1, :count] += np.abs(block.dense[:, ::stride]).sum(axis=1) * stride
+            found[:, place] = np.dot(part, probe), sum(map(abs, part[::stride].tolist()))
+    found[1] = found[1] * stride + np.abs(found[0])
     return found
 
 
