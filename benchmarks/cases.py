@@ -14,6 +14,7 @@ import polars as pl
 from benchmarks.contenders import Contender, Effort, Unavailable
 from betahat import BetahatError
 
+_REMATCHES = 2
 FAILURES = (
     ArithmeticError,
     AttributeError,
@@ -141,7 +142,25 @@ class Race:
                     continue
                 timing, answer = _attempt(peer, _effort_after(peers, effort))
                 peers.append(_judged(timing, field.agreement, expected, answer))
+            if not options.quick:
+                ours, peers = self._rematch(field, ours, peers, effort)
         return RaceResult(self.name, ours, peers, self.must, self.goal)
+
+    def _rematch(
+        self, field: Field, ours: Timing, peers: list[Timing], effort: Effort
+    ) -> tuple[Timing, list[Timing]]:
+        """A shared machine has slow spells of some seconds, so we and the rivals that count run again."""
+        rivals = [target.rival(peers) for target in (Target(1), self.must, self.goal) if target]
+        again = [at for at, peer in enumerate(peers) if peer in rivals and peer.seconds < 2 * effort.most]
+        for _ in range(_REMATCHES if again else 0):
+            ours = _better(ours, _attempt(field.ours, effort)[0])
+            for at in again:
+                peers[at] = _better(peers[at], _attempt(field.peers[at], effort)[0])
+        return ours, peers
+
+
+def _better(first: Timing, later: Timing) -> Timing:
+    return replace(first, seconds=min(first.seconds, later.seconds or first.seconds))
 
 
 def _effort_after(peers: list[Timing], effort: Effort) -> Effort:

@@ -27,8 +27,8 @@ class Unavailable(Exception):
 class Effort:
     """Run a job `runs` times and for `least` seconds, but start no run after `most` seconds."""
 
-    runs: int = 7
-    least: float = 0.2
+    runs: int = 3
+    least: float = 0.15
     most: float = 1.5
 
 

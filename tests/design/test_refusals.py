@@ -106,6 +106,8 @@ def test_too_many_columns_are_refused():
     [
         ("y ~ .", {"id": range(40)}, "identifier"),
         ("y ~ g", {"g": ["Cali", "cali ", "Bogotá", "Bogota"] * 10}, "similar_levels"),
+        ("y ~ g", {"g": ["Norte", "Norte.", "Sur", "Este"] * 10}, "similar_levels"),
+        ("y ~ g", {"g": ["Sur", "\uff33ur", "Norte", "Este"] * 10}, "similar_levels"),
     ],
 )
 def test_what_is_probably_a_slip_gets_a_warning(formula, columns, code):

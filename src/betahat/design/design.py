@@ -40,7 +40,7 @@ class Ledger:
     tally: Tally | None = None
     hopeful: bool = False  # the numbers are unscreened, so the first pass must see that none is missing
     event_share: float | None = None  # of the rows, if the outcome has two classes
-    typical_outcome: float = 0.0
+    typical_outcome: float = 0.0  # less any offset, in the first rows
     signature: Signature | None = None  # of rows that the user could change
     sealed: bool = False  # the fit is over: the user has had the chance to change the data
     resident: Block | None = None  # all the rows, if they are few enough to stay encoded
@@ -103,11 +103,12 @@ class Design:
     def square(self, level: float) -> Floats | None:
         """The cross-products of the columns and, last, the outcome less `level`, by the quickest pass.
 
-        None unless the design is plain, unweighted, dense and not resident. A `level` needs an intercept.
+        None if the design is resident, or has weights, offsets, strips or other working columns. It must
+        have an intercept.
         """
         schema, layout, hopeful, sign = self.schema, self.schema.layout, self.ledger.hopeful, self._signs
-        is_weighted = schema.outcome.weights or self.encoder.reweightings or schema.formula.offsets
-        if self.ledger.resident is not None or is_weighted or not (self.basis.is_plain and layout.straight):
+        has_more = schema.outcome.weights or self.encoder.reweightings or schema.formula.offsets
+        if self.ledger.resident is not None or has_more or not (self.basis.is_plain and layout.straight):
             return None
         size = block_rows(layout.numbers_per_row)
 

@@ -1,6 +1,7 @@
 """A factor's levels: their order, their reference, and the signs that it should not be a factor at all."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
@@ -75,10 +76,11 @@ def settle_levels(expr: Expr, survey: LevelSurvey, order: Order, reference: obje
 
 
 def spelling_notices(expr: Expr, levels: Iterable[str]) -> list[Notice]:
-    """A notice if some levels differ only in case, accents or spaces."""
+    """A notice if some levels differ only in case, accents, spaces or a last full stop."""
     groups: dict[str, list[str]] = {}
     for level in levels:
-        key = " ".join((level.lower() if level.isascii() else fold(level)).split())
+        plain = level.lower() if level.isascii() else fold(unicodedata.normalize("NFKC", level))
+        key = " ".join(plain.split()).removesuffix(".")
         groups.setdefault(key, []).append(level)
     alike = [level for group in groups.values() if len(group) > 1 for level in group]
     wording = Message("design.similar_levels", name=_name(expr), levels=quoted(alike))
