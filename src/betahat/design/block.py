@@ -7,7 +7,7 @@ cells that the model leaves out.
 
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from numpy.typing import DTypeLike
 
 from betahat.arrays import Floats, Integers, Mask
 from betahat.sources.rows import Column, Rows
+
+_SHARED_ROWS = 1 << 17
 
 
 class Strip(NamedTuple):
@@ -35,33 +37,31 @@ class Strip(NamedTuple):
 
 def cell_sums(cells: Integers, count: int, numbers: Floats, values: Floats | None = None) -> Floats:
     """The sums of `numbers` (rows, ...), times any `values` (rows,), in each of `count` cells."""
-    matrix = copy(_sparse(count, len(cells)))
+    rows = len(cells)
+    matrix = copy(_kept_sparse(count, rows)) if rows <= _SHARED_ROWS else _sparse(count, rows)
     matrix.indices = np.ascontiguousarray(cells, matrix.indptr.dtype)
     if values is not None:
         matrix.data = np.ascontiguousarray(values, np.float64)
     return matrix @ numbers
 
 
-@lru_cache(maxsize=64)
 def _sparse(cells: int, rows: int) -> Any:
-    """A matrix with one entry in each column. Copying it spares the checks that making one takes."""
+    """A matrix with one entry in each column, still without the places of those entries."""
     from scipy.sparse import csc_array
 
-    ones, counting = filler(rows)
+    ones, counting = (np.ones(rows), np.arange(rows + 1)) if rows > _SHARED_ROWS else _filler()
+    ones, counting = ones[:rows], counting[: rows + 1]
     matrix = csc_array((ones, np.zeros(rows, np.intp), counting), shape=(cells, rows))
     matrix.data, matrix.indices, matrix.indptr = ones, None, counting  # so that it holds no arrays of its own
     return matrix
 
 
-def filler(rows: int) -> tuple[Floats, Integers]:
-    """So many ones, and the numbers from 0 to `rows`. They are shared."""
-    ones, counting = _filler(1 << rows.bit_length())
-    return ones[:rows], counting[: rows + 1]
+_kept_sparse = lru_cache(maxsize=64)(_sparse)  # copying one spares the checks that making one takes
 
 
-@lru_cache(maxsize=8)
-def _filler(size: int) -> tuple[Floats, Integers]:
-    return np.ones(size), np.arange(size)
+@cache
+def _filler() -> tuple[Floats, Integers]:
+    return np.ones(_SHARED_ROWS), np.arange(_SHARED_ROWS + 1)
 
 
 def roomy(count: int, size: int, dtype: DTypeLike) -> Floats:

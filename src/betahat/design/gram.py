@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from betahat.arrays import Floats, Integers
-from betahat.design.block import Block, filler, roomy
+from betahat.design.block import Block, roomy
 from betahat.design.encoding import copy_centred
 from betahat.sources.threads import even_runs
 
@@ -50,7 +50,7 @@ def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
     pieces = []
     if block.strips:
         by_row = np.ascontiguousarray(block.dense.T, np.float64)
-        common = filler(block.size)[0] if weights is None else weights.astype(np.float64, copy=False)
+        common = np.ones(block.size) if weights is None else weights.astype(np.float64, copy=False)
     for place, strip in enumerate(block.strips):
         scale = strip.times(common)
         pieces.append((strip.slots, block.dense_slots, strip._replace(values=scale).sums(by_row)))

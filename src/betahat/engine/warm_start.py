@@ -95,7 +95,6 @@ def _allows_single(state: State, reach: Reach, few: Block) -> bool:
 def _drift(few: Block) -> float:
     """Up to a half if the rows are sorted by outcome: a score's partial sums then round badly."""
     weights = np.ones(few.size) if few.weights is None else few.weights
-    deviations = (weights * (few.y - np.average(few.y, weights=weights)))[
-        np.argsort(few.positions, kind="stable")
-    ]
+    deviations = weights * (few.y - np.average(few.y, weights=weights))
+    deviations = deviations[np.argsort(few.positions, kind="stable")]
     return float(np.abs(deviations.cumsum()).max() / (np.abs(deviations).sum() or 1))
