@@ -105,7 +105,7 @@ class DataFile:
         self, columns: Sequence[str] | None, text: Collection[str], whole: bool
     ) -> Iterator[pl.DataFrame]:
         names = self._checked(columns)
-        typist, sums, done = self._typist(), Sums(), 0
+        typist, sums, done = self._typist(), Sums(keeps=whole), 0
         # With no column asked for, any one gives the number of rows.
         blocks = self._reader.blocks(names or self._reader.header.kept[:1], typist.hints, whole)
         for block in self._watched(blocks):

@@ -131,7 +131,7 @@ class Delimited(Reader):
         self, piece: bytes, columns: Sequence[str], hints: Mapping[str, Hint]
     ) -> pl.DataFrame | None:
         """The piece, if every row has all its cells and quotes are used as the standard says."""
-        quoted = b'"' in piece
+        quoted = self.text.quoted and b'"' in piece
         if not piece or self.separator == " " or (quoted and f'{self.separator} "'.encode() in piece):
             return None
         every = self.header.columns

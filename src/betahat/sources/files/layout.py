@@ -124,7 +124,9 @@ def find_footer(rows: Sequence[Row], top: Sequence[Row]) -> tuple[int, list[Noti
 class Sums:
     """Whether a table's last row holds the sums of the others, as AutoSum leaves them with no label."""
 
+    keeps: bool  # the blocks stay in memory anyway, so a column is summed only if it comes to matter
     _rows: int = 0
+    _kept: list[pl.DataFrame] = field(default_factory=list)
     _totals: dict[str, float] = field(default_factory=dict)
     _terms: Counter[str] = field(default_factory=Counter)  # cells other than zero, until there are enough
     _last: dict[str, object] = field(default_factory=dict)
@@ -133,22 +135,32 @@ class Sums:
         """Take in the next typed rows."""
         self._rows += block.height
         self._last = block.row(-1, named=True) if block.height else self._last
-        for column in block:
-            if column.dtype.is_numeric():
-                self._totals[column.name] = self._totals.get(column.name, 0) + float(column.sum())
-                if self._terms[column.name] < _FEWEST_TERMS:
-                    self._terms[column.name] += int((column != 0).sum())
+        if self.keeps:
+            self._kept.append(block)
+        else:
+            for column in block:
+                self._count(column)
 
     def in_last_row(self) -> bool:
         last = {name: cell for name, cell in self._last.items() if cell is not None}
         summed = (
-            isinstance(cell, int | float)
-            and math.isclose(self._totals.get(name, math.nan), 2 * cell, rel_tol=1e-6)
+            isinstance(cell, int | float) and math.isclose(self._total(name), 2 * cell, rel_tol=1e-6)
             for name, cell in last.items()
         )
         return (
             self._rows >= 5 and all(summed) and sum(self._terms[name] >= _FEWEST_TERMS for name in last) > 1
         )
+
+    def _total(self, name: str) -> float:
+        for block in self._kept:
+            self._count(block[name])
+        return self._totals.get(name, math.nan)
+
+    def _count(self, column: pl.Series) -> None:
+        if column.dtype.is_numeric():
+            self._totals[column.name] = self._totals.get(column.name, 0) + float(column.sum())
+            if self._terms[column.name] < _FEWEST_TERMS:
+                self._terms[column.name] += int((column != 0).sum())
 
 
 def _is_total(row: Row, others: Sequence[Row]) -> bool:

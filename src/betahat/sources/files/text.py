@@ -35,6 +35,7 @@ class Text:
             self._encoding = _with_byte_order(self._encoding, start)
         self._wide = len("a".encode(self._encoding or "ascii")) > 1
         opening = start.decode(self._encoding or "utf-8", errors="ignore")
+        self.quoted = False  # whether any piece read so far has held a quote
         self.bom = opening.startswith("\ufeff")
         self.line_end = found[0] if (found := re.search("\r+\n|\n|\r", opening)) else "\n"
 
@@ -77,7 +78,9 @@ class Text:
             elif self.line_end not in ("\n", "\r\n"):
                 # Latin-1 carries the bytes through unchanged while the line ends are translated.
                 stream = io.BufferedReader(_Lines(stream, "latin-1", "latin-1"))
-            while piece := _whole_records(stream, size):
+            while piece := _whole_lines(stream, size):
+                if b'"' in piece:
+                    self.quoted, piece = True, _whole_records(piece, stream)
                 ready = self._wide or self._encoding == "utf-8" or piece.isascii()
                 yield piece if ready else self._as_utf8(piece)
                 size = min(12 * size, largest)
@@ -129,9 +132,9 @@ def _whole_lines(stream: BinaryIO, size: int) -> bytes:
     return stream.read(size)
 
 
-def _whole_records(stream: BinaryIO, size: int) -> bytes:
-    parts = [_whole_lines(stream, size)]
-    quotes = np.count_nonzero(np.frombuffer(parts[0], np.uint8) == ord('"')) if b'"' in parts[0] else 0
+def _whole_records(lines: bytes, stream: BinaryIO) -> bytes:
+    """`lines`, with as many more from `stream` as it takes to close a quoted cell."""
+    parts, quotes = [lines], np.count_nonzero(np.frombuffer(lines, np.uint8) == ord('"'))
     # An odd count means a line break inside quotes, or else a lone inch sign that nothing will close.
     while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:
         parts.append(stream.readline())
