@@ -58,7 +58,7 @@ def sample(design: Design, size: int, threads: int = 1) -> Design:
         scale = scale if block.weights is None else scale * block.weights
         block.weights, block.trials, block.rows, block.kept = scale, trials, rows, chosen
         block = encoder.weighted(block)
-        block.rows = Rows({}, 0, rows.offset)
+        block.rows, block.table = Rows({}, 0, rows.offset), None  # or a worker would send these back too
         return [block]
 
     block = stack(design.inputs.source.reduce(draw, add, MOST_BLOCK_ROWS))
