@@ -68,9 +68,8 @@ class Basis:
         if len(self.rebuilt):
             used = dense_slots < self.width
             dense = np.empty((np.count_nonzero(used) + len(self.rebuilt), block.size), dense.dtype)
-            block.dense.take(
-                np.flatnonzero(used), 0, dense[: -len(self.rebuilt)], "clip"
-            )  # the unbuffered mode
+            # Any other mode would copy through a buffer.
+            block.dense.take(np.flatnonzero(used), axis=0, out=dense[: -len(self.rebuilt)], mode="clip")
             dense[-len(self.rebuilt) :] = block.dot(self.recipes)
             dense_slots = np.concatenate([dense_slots[used], self.rebuilt])
         elif 2 * np.count_nonzero(used := dense_slots < self.width) <= len(used):

@@ -16,7 +16,7 @@ from numpy.typing import DTypeLike
 from betahat.arrays import Floats, Integers, Mask
 from betahat.sources.rows import Column, Rows
 
-_SHARED_ROWS = 1 << 17
+MOST_BLOCK_ROWS = 1 << 17
 
 
 class Strip(NamedTuple):
@@ -38,7 +38,7 @@ class Strip(NamedTuple):
 def cell_sums(cells: Integers, count: int, numbers: Floats, values: Floats | None = None) -> Floats:
     """The sums of `numbers` (rows, ...), times any `values` (rows,), in each of `count` cells."""
     rows = len(cells)
-    matrix = copy(_kept_sparse(count, rows)) if rows <= _SHARED_ROWS else _sparse(count, rows)
+    matrix = copy(_kept_sparse(count, rows)) if rows <= MOST_BLOCK_ROWS else _sparse(count, rows)
     matrix.indices = np.ascontiguousarray(cells, matrix.indptr.dtype)
     if values is not None:
         matrix.data = np.ascontiguousarray(values, np.float64)
@@ -49,7 +49,7 @@ def _sparse(cells: int, rows: int) -> Any:
     """A matrix with one entry in each column, still without the places of those entries."""
     from scipy.sparse import csc_array
 
-    ones, counting = (np.ones(rows), np.arange(rows + 1)) if rows > _SHARED_ROWS else _filler()
+    ones, counting = (np.ones(rows), np.arange(rows + 1)) if rows > MOST_BLOCK_ROWS else _filler()
     ones, counting = ones[:rows], counting[: rows + 1]
     matrix = csc_array((ones, np.zeros(rows, np.intp), counting), shape=(cells, rows))
     matrix.data, matrix.indices, matrix.indptr = ones, None, counting  # so that it holds no arrays of its own
@@ -61,7 +61,7 @@ _kept_sparse = lru_cache(maxsize=64)(_sparse)  # copying one spares the checks t
 
 @cache
 def _filler() -> tuple[Floats, Integers]:
-    return np.ones(_SHARED_ROWS), np.arange(_SHARED_ROWS + 1)
+    return np.ones(MOST_BLOCK_ROWS), np.arange(MOST_BLOCK_ROWS + 1)
 
 
 def roomy(count: int, size: int, dtype: DTypeLike) -> Floats:
@@ -116,12 +116,16 @@ class Block:
 
     def piece(self, start: int, stop: int, dtype: DTypeLike) -> "Block":
         """Some neighbouring rows, with numbers of their own in this precision."""
-        rows, table = slice(start, stop), roomy(len(self.dense), stop - start, dtype)
-        block = replace(self, dense=table[: len(self.dense)])._rest(rows, self.size)
-        block.dense[:], block.table, block.straight = self.dense[:, rows], table, self.straight
-        block.y = block.y.astype(dtype, copy=False)
-        block.weights = None if block.weights is None else block.weights.astype(dtype, copy=False)
+        block = replace(self, dense=self.dense[:, start:stop])._rest(slice(start, stop), self.size)
+        block.make_room(len(self.dense), dtype)
+        block.dense[:], block.straight = self.dense[:, start:stop], self.straight
         return block
+
+    def make_room(self, count: int, dtype: DTypeLike) -> None:
+        """Take this precision, with a `dense` of `count` columns that is the block's own, and still empty."""
+        self.table = roomy(count, self.size, dtype)
+        self.dense, self.y = self.table[:count], self.y.astype(dtype, copy=False)
+        self.weights = None if self.weights is None else self.weights.astype(dtype, copy=False)
 
     def _rest(self, index: Integers | slice, size: int) -> "Block":
         """The block with all but `dense` cut down to the rows `index` of the `size` that it had."""
@@ -153,10 +157,10 @@ class Block:
         """
         if self.straight:
             weights = theta.astype(self.dense.dtype, copy=False)
-            return _in_order(weights, self.dense) if ties else np.dot(weights, self.dense)
-        padded = np.zeros((*theta.shape[:-1], self.width + 1), self.dense.dtype)
-        padded[..., :-1] = theta
-        weights = padded.take(self.dense_slots, axis=-1)
+        else:
+            padded = np.zeros((*theta.shape[:-1], self.width + 1), self.dense.dtype)
+            padded[..., :-1] = theta
+            weights = padded.take(self.dense_slots, axis=-1)
         product = _in_order(weights, self.dense) if ties else np.dot(weights, self.dense)
         for strip in self.strips:
             product += strip.times(padded.take(strip.slots, axis=-1).take(strip.cells, axis=-1))

@@ -10,13 +10,13 @@ from numpy.typing import DTypeLike
 
 from betahat.arrays import Floats, Integers
 from betahat.design.basis import Basis
-from betahat.design.block import Block
+from betahat.design.block import MOST_BLOCK_ROWS, Block
 from betahat.design.encoder import Encoder, Reweighting
 from betahat.design.encoding import Loose
 from betahat.design.gram import tiled_square
 from betahat.design.inputs import Inputs
 from betahat.design.schema import Layout, Schema
-from betahat.design.signature import MOST_BLOCK_ROWS, Multipliers, Signature, marks, marks_from
+from betahat.design.signature import Multipliers, Signature, marks, marks_from
 from betahat.design.values import Tally
 from betahat.errors import DataError, ModelError, quoted
 from betahat.sources.memory import is_in_place
@@ -167,12 +167,7 @@ class Design:
                 return *visit(loose), rows.size, tally
 
         def merge_all(left: tuple[Any, ...], right: tuple[Any, ...]) -> tuple[Any, ...]:
-            return (
-                merge(left[0], right[0]),
-                add(left[1], right[1]),
-                left[2] + right[2],
-                add(left[3], right[3]),
-            )
+            return merge(left[0], right[0]), *add(left[1:], right[1:])
 
         summary, found, rows, tally = self.inputs.source.reduce(on_rows, merge_all, size)
         signature = None if found is None else Signature.of(found, layout, self.basis.centres)
@@ -256,7 +251,7 @@ class Design:
     def holding(self, block: Block, threads: int = 1) -> "Design":
         """A design whose only rows are those of `block`, which is of the centred design."""
         block.dense.flags.writeable, block.table = False, None
-        encoder = replace(self.encoder, reweightings=()) if self.encoder.reweightings else self.encoder
+        encoder = replace(self.encoder, reweightings=())
         return Design(self.inputs, encoder, replace(self.ledger, resident=block, threads=threads))
 
 

@@ -4,9 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import numpy as np
-from numpy.typing import DTypeLike
-
 from betahat.arrays import Mask
 from betahat.design.basis import Basis
 from betahat.design.block import Block
@@ -38,9 +35,9 @@ class Encoder:
             else read_values(exprs, rows, self.schema.learned)
         )
 
-    def centred(self, values: Values, dtype: DTypeLike = np.float64) -> Block:
+    def centred(self, values: Values) -> Block:
         """Complete rows as a block of the centred design."""
-        return self._gather(values, self.schema.layout).stacked(dtype)
+        return self._gather(values, self.schema.layout).stacked()
 
     def read(self, rows: Rows, layout: Layout, screen: bool) -> tuple[Loose, Tally | None]:
         """A run's columns. Without `screen`, all its rows are taken to be complete, and have no tally."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from betahat.arrays import Floats, Integers
-from betahat.design.block import Block, Strip, roomy
+from betahat.design.block import Block, Strip
 from betahat.design.formula import Matrix
 from betahat.design.outcome import Response, as_numbers
 from betahat.design.schema import Layout, Schema, Strand, Variable
@@ -31,13 +31,9 @@ class Loose(NamedTuple):
 
     def stacked(self, dtype: DTypeLike = np.float64) -> Block:
         """The whole block, in this precision."""
-        block = self.block
-        block.table = roomy(len(self.columns), block.size, dtype)
-        block.dense = block.table[: len(self.columns)]
-        copy_centred(self.columns, self.centres, block.table)
-        block.y = block.y.astype(dtype, copy=False)
-        block.weights = None if block.weights is None else block.weights.astype(dtype, copy=False)
-        return block
+        self.block.make_room(len(self.columns), dtype)
+        copy_centred(self.columns, self.centres, self.block.dense)
+        return self.block
 
 
 def encode(schema: Schema, centres: Floats, values: Values) -> Block:

@@ -47,10 +47,18 @@ class Gram:
 
 def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
     """X' W X for weights that are not negative. `spend` lets it ruin the block to save a copy."""
-    pieces = []
-    if block.strips:
-        by_row = np.ascontiguousarray(block.dense.T, np.float64)
-        common = np.ones(block.size) if weights is None else weights.astype(np.float64, copy=False)
+    pieces = _strip_pieces(block, weights) if block.strips else []
+    table, count = block.table if spend or weights is None else None, len(block.dense)
+    if weights is not None:
+        table = roomy(count, block.size, block.dense.dtype) if table is None else table
+        np.multiply(block.dense, np.sqrt(weights), out=table[:count])
+    dense = square(block.dense if table is None else table, count)
+    return Gram(block.width, [*pieces, (block.dense_slots, block.dense_slots, dense)], block.straight)
+
+
+def _strip_pieces(block: Block, weights: Floats | None) -> list[tuple[Integers, Integers, Floats]]:
+    pieces, by_row = [], np.ascontiguousarray(block.dense.T, np.float64)
+    common = np.ones(block.size) if weights is None else weights.astype(np.float64, copy=False)
     for place, strip in enumerate(block.strips):
         scale = strip.times(common)
         pieces.append((strip.slots, block.dense_slots, strip._replace(values=scale).sums(by_row)))
@@ -63,12 +71,7 @@ def gram(block: Block, weights: Floats | None, spend: bool = False) -> Gram:
                     other.cells * shape[1] + strip.cells, other.times(scale), shape[0] * shape[1]
                 )
                 pieces.append((other.slots, strip.slots, sums.astype(np.float64, copy=False).reshape(shape)))
-    table, count = block.table if spend or weights is None else None, len(block.dense)
-    if weights is not None:
-        table = roomy(count, block.size, block.dense.dtype) if table is None else table
-        np.multiply(block.dense, np.sqrt(weights), out=table[:count])
-    dense = square(block.dense if table is None else table, count)
-    return Gram(block.width, [*pieces, (block.dense_slots, block.dense_slots, dense)], block.straight)
+    return pieces
 
 
 def tiled_square(columns: list[Any], centres: Floats, most: int) -> Floats:

@@ -6,9 +6,8 @@ Rows are chosen by their places in the whole input, so every source gives the sa
 import numpy as np
 
 from betahat.arrays import GOLDEN, Floats, Integers
-from betahat.design.block import Block, stack
+from betahat.design.block import MOST_BLOCK_ROWS, Block, stack
 from betahat.design.design import Design, Incomplete
-from betahat.design.signature import MOST_BLOCK_ROWS
 from betahat.sources.rows import Factor, Rows
 from betahat.sources.source import add
 

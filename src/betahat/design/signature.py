@@ -9,10 +9,10 @@ from functools import cache
 import numpy as np
 
 from betahat.arrays import Floats, Mask
-from betahat.design.block import Block
+from betahat.design.block import MOST_BLOCK_ROWS, Block
+from betahat.design.hashing import uniform
 from betahat.design.schema import INTERCEPT, Layout, Schema
 
-MOST_BLOCK_ROWS = 1 << 17
 _TOLERANCE = 1e-12  # far above the rounding of a sum, far below any edit that matters
 
 
@@ -90,5 +90,4 @@ def _names(schema: Schema) -> list[str]:
 
 @cache
 def _probe() -> Floats:
-    """Seeded, so that every worker has the same. The raw stream is fixed across NumPy's versions."""
-    return np.tile(0.5 + np.random.PCG64(0).random_raw(MOST_BLOCK_ROWS) * 2.0**-64, 2)
+    return np.tile(0.5 + uniform(0, np.arange(MOST_BLOCK_ROWS)), 2)

@@ -38,7 +38,7 @@ def _fit_learnt(table: Table, learnt: Learnt, family: Family, settings: Settings
         key = "fit.fractional_trials" if family.is_binomial else "fit.fractional_counts"
         notices.append(Notice("fractional_counts", Message(key), serious=True))
         fit = fit if family.is_binomial else replace(fit, log_likelihood=nan)
-    return replace(fit, notices=tuple(notices)) if len(notices) > len(fit.notices) else fit
+    return replace(fit, notices=tuple(notices))
 
 
 def fit_design(design: Design, family: Family, settings: Settings) -> Fit:

@@ -146,14 +146,9 @@ def evaluate(
     fresh = reuse is None
 
     def task(block: Block) -> tuple[float, Floats, Totals, Reach | None, Gram | None]:
-        with np.errstate(all="ignore"):
-            deviance, score, weight = family.working(block.eta(theta), block.y, block.weights, pooled=True)
-            sums = float(deviance.sum()), block.transpose_dot(score), Totals.of(block)
-            return (
-                *sums,
-                Reach.of(block) if reach else None,
-                gram(block, weight, spend=True) if fresh else None,
-            )
+        deviance, score, weight = family.working(block.eta(theta), block.y, block.weights, pooled=True)
+        sums = float(deviance.sum()), block.transpose_dot(score), Totals.of(block)
+        return *sums, Reach.of(block) if reach else None, gram(block, weight, spend=True) if fresh else None
 
     with np.errstate(all="ignore"):
         deviance, score, totals, reached, products = design.reduce(task, single=single)

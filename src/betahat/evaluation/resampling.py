@@ -17,7 +17,7 @@ from scipy import special
 from betahat.arrays import Floats, Integers
 from betahat.design.block import Block
 from betahat.design.design import Design
-from betahat.inference.hashing import mix, uniform
+from betahat.design.hashing import mix, uniform
 
 # How many of each row's units are picked, given the rows' keys and their units (None for one each).
 Picker: TypeAlias = Callable[[Integers, Floats | None], Floats]

@@ -12,9 +12,9 @@ import numpy as np
 from betahat.arrays import Floats, Integers
 from betahat.design.block import Block
 from betahat.design.design import Design
+from betahat.design.hashing import mix
 from betahat.engine.fit import Fit
 from betahat.inference.clusters import column_sums
-from betahat.inference.hashing import mix
 
 
 class Sketch(NamedTuple):

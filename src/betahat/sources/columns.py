@@ -43,23 +43,20 @@ class Deferred:
 
     def __init__(self, series: pl.Series) -> None:
         self.series = series
-        self._is_float = isinstance(series.dtype, pl.Float64 | pl.Float32)
-        self._is_whole = isinstance(series.dtype, pl.Int64 | pl.UInt64) and not series.has_nulls()
 
     def __len__(self) -> int:
         return len(self.series)
 
     def __getitem__(self, rows: slice) -> NDArray[Any]:
         start, stop, _ = rows.indices(len(self.series))
-        piece = self.series.slice(start, stop - start)
-        if self._is_whole:
+        piece, dtype = self.series.slice(start, stop - start), self.series.dtype
+        if isinstance(dtype, pl.Int64 | pl.UInt64) and not self.series.has_nulls():
             return piece.to_numpy()
-        floats = piece
-        if not self._is_float:
-            floats = (piece.to_physical() if piece.dtype.is_temporal() else piece).cast(pl.Float64)
-        if stop - start > _LONG and piece.has_nulls():  # `to_numpy` fills the gaps one row at a time
-            floats = floats.zip_with(self._present.slice(start, stop - start), _gap(floats.dtype))
-        return floats.to_numpy() if self._is_float else _as_numbers(floats.to_numpy(), piece.dtype)
+        if not isinstance(dtype, pl.Float64 | pl.Float32):
+            piece = (piece.to_physical() if dtype.is_temporal() else piece).cast(pl.Float64)
+        if len(piece) > _LONG and piece.has_nulls():  # `to_numpy` fills the gaps one row at a time
+            piece = piece.zip_with(self._present.slice(start, len(piece)), _gap(piece.dtype))
+        return _as_numbers(piece.to_numpy(), dtype)
 
     @cached_property
     def _present(self) -> pl.Series:
@@ -212,7 +209,7 @@ def _gap(dtype: pl.DataType) -> pl.Series:
 
 
 def _as_numbers(numbers: NDArray[Any], dtype: pl.DataType) -> NDArray[Any]:
-    """The doubles of a column of `dtype`, in our units and marked with what they were."""
+    """The floats of a column of `dtype`, in our units and marked with what they were."""
     is_wide = isinstance(dtype, pl.Int64 | pl.UInt64 | pl.Int128 | pl.Decimal)
     if is_wide and (np.abs(numbers) >= _EXACT).any():
         return numbers.view(_ROUNDED)
